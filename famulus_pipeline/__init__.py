@@ -1,0 +1,1 @@
+"""Benchmarks for classifiers that judge logical relations between sentences."""

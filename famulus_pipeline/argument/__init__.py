@@ -1,0 +1,1 @@
+"""The three-sentence test and the reconstruction of arguments."""

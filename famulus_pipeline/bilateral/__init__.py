@@ -1,0 +1,1 @@
+"""Bilateral evaluation of assertions."""

@@ -1,0 +1,1 @@
+"""Classifiers of sentence pairs, behind one protocol."""

@@ -1,0 +1,1 @@
+"""From pages of XML to sentences with provenance."""

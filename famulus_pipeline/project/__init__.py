@@ -1,0 +1,1 @@
+"""The project folder: settings, paths, errors, hashes, atomic files and shared tables."""

@@ -1,0 +1,75 @@
+"""Files that are whole or absent, and JSON that carries its format number."""
+
+import os
+import unicodedata
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import orjson
+
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.hashing import short_id
+
+#: The version of every stored format; see docs/formats.md.
+FORMAT = 1
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path beside ``path``, and rename it over ``path`` once the block has filled it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield aside
+        with aside.open("rb") as file:
+            os.fsync(file.fileno())
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace a file by this text."""
+    with replacing(path) as aside:
+        aside.write_text(text, encoding="utf-8")
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a user wrote or saved."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    """Replace a file by this object, with the format number first."""
+    options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    with replacing(path) as aside:
+        aside.write_bytes(orjson.dumps({"format": FORMAT, **content}, option=options))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """The object in a JSON file, without its format number."""
+    try:
+        content = orjson.loads(read_text(path))
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg}).") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold one JSON object, in braces.")
+    if (found := content.pop("format", FORMAT)) != FORMAT:
+        raise InputError(f"{path} has format {found}, not {FORMAT}. Upgrade famulus-logic.")
+    return content
+
+
+def file_name(key: str) -> str:
+    """A name for ``key`` that stays distinct where case and composed letters are not."""
+    key = unicodedata.normalize("NFC", key)
+    plain = quote(key.lower(), safe="")[:80].replace(".", "_")
+    return plain if plain == key else f"{plain.replace('%', '')}-{short_id(key)[:8]}"

@@ -1,0 +1,57 @@
+"""The project folder: its settings, its environment and where each thing is kept."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from dotenv import dotenv_values
+
+from famulus_pipeline.project.files import read_text
+from famulus_pipeline.project.settings import Settings, parse_settings
+
+SETTINGS_FILE = "famulus.toml"
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@dataclass(frozen=True)
+class Project:
+    """A project as it stood when it was opened. Opening one writes nothing."""
+
+    home: Path
+    settings: Settings
+    env: Mapping[str, str] = field(repr=False)
+    """The environment over ``.env``. It holds keys, so it is never shown or stored."""
+
+    @classmethod
+    def open(cls, home: Path | str | None = None, env: Mapping[str, str] | None = None) -> Self:
+        """The project in ``home``, else in ``FAMULUS_HOME``, else in the current folder."""
+        env = os.environ if env is None else env
+        home = Path(home or env.get("FAMULUS_HOME") or ".").expanduser().resolve()
+        path = home / SETTINGS_FILE
+        dotenv = dotenv_values(home / ".env", encoding="utf-8-sig")
+        return cls(
+            home,
+            parse_settings(read_text(path) if path.exists() else "", path),
+            {key: value for key, value in dotenv.items() if value is not None} | dict(env),
+        )
+
+    def path(self, setting: str) -> Path:
+        """A path from the settings, where a relative one starts at the project folder."""
+        return self.home / Path(setting).expanduser()
+
+    @property
+    def data(self) -> Path:
+        """Sentences, gold and verdicts."""
+        return self.home / "data"
+
+    @property
+    def runs(self) -> Path:
+        """Run records, and the database and report made of them."""
+        return self.home / "runs"
+
+    @property
+    def state(self) -> Path:
+        """The answer cache, stage outputs, locks and Dagster's history."""
+        return self.home / ".famulus"

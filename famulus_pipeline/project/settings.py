@@ -1,0 +1,105 @@
+"""``famulus.toml``: the whole pipeline, declared."""
+
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from famulus_pipeline.project.errors import InputError, first_fault
+from famulus_pipeline.project.specs import (
+    DEFAULT_PER_DOC,
+    ClassifierSpec,
+    Collection,
+    Count,
+    Name,
+    Names,
+    Table,
+)
+
+
+class Archive(Table):
+    """A root whose every folder is a collection, those that appear later included."""
+
+    root: str
+    per_doc: Count = DEFAULT_PER_DOC
+    private: bool = False
+    exclude: Names = ()
+
+
+class Task(Table):
+    """How probes become lists, and lists folds."""
+
+    seed: Count = 0
+    same_doc_distractors: Annotated[int, Field(ge=0, le=50)] = 2
+    other_doc_distractors: Annotated[int, Field(ge=0, le=50)] = 2
+    folds: Annotated[int, Field(ge=2, le=20)] = 5
+
+
+class Price(Table):
+    """What a million tokens cost, in the one currency that the project uses."""
+
+    input: Annotated[float, Field(ge=0)]
+    output: Annotated[float, Field(ge=0)]
+
+
+class Llm(Table):
+    """How language models are asked."""
+
+    daily_budget: Count = 0
+    """Requests a day that unattended work may send to remote models."""
+    workers: Annotated[int, Field(ge=1, le=1024)] = 8
+    """Requests in flight to one endpoint, over all processes of the project."""
+    timeout: Annotated[float, Field(gt=0)] = 600
+    """Seconds to wait for one reply, time in the server's queue included."""
+    default_model: str | None = None
+    """The model for bilateral evaluation where a call names none."""
+    remote: Names = ()
+    """Models to treat as remote although a local address serves them, as a proxy does."""
+    prices: dict[str, Price] = Field(default_factory=dict)
+
+
+class Section(Table):
+    """A section file whose argument is kept up to date, once for each judge."""
+
+    file: str
+    reading: str | None = None
+    distractors: bool = False
+    proposer: str | None = None
+
+
+class Arguments(Table):
+    """The triad files and sections that the pipeline keeps judged."""
+
+    judges: Names = ()
+    triads: dict[Name, str] = Field(default_factory=dict)
+    sections: dict[Name, Section] = Field(default_factory=dict)
+
+
+class Settings(Table):
+    """The file as a whole. An empty one is valid."""
+
+    archives: tuple[Archive, ...] = ()
+    collections: dict[Name, Collection] = Field(default_factory=dict)
+    classifiers: tuple[ClassifierSpec, ...] = ()
+    task: Task = Task()
+    llm: Llm = Llm()
+    arguments: Arguments = Arguments()
+
+    @model_validator(mode="after")
+    def _classifiers_are_distinct(self) -> Self:
+        for name, count in Counter(spec.name for spec in self.classifiers).items():
+            if count > 1:
+                raise ValueError(f"the classifier {name} is listed {count} times")
+        return self
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    """The settings in ``text``, which an error attributes to ``path``."""
+    try:
+        return Settings.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}.") from error
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_fault(error)}.") from error

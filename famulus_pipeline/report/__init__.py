@@ -1,0 +1,1 @@
+"""Leaderboards, and the tables and pages that show them."""

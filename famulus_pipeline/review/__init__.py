@@ -1,0 +1,1 @@
+"""Mending the gold: the audit queue and the review page."""

@@ -1,0 +1,1 @@
+"""A classifier's answers on one benchmark, scored and stored."""

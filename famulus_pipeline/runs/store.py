@@ -1,0 +1,65 @@
+"""Run records and their predictions in a ``runs/`` folder."""
+
+from pathlib import Path
+
+import polars as pl
+
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.files import read_json, replacing, write_json
+from famulus_pipeline.project.tables import PREDICTIONS, conform, table_sha256
+from famulus_pipeline.runs.record import RunRecord
+
+_RUN_FILES = "????????T??????-*.json"
+_VERDICT = dict.fromkeys(["probe_id", "sentence_id", "gold", "gold_status"], pl.String)
+
+
+def save_answers(runs: Path, answered: pl.DataFrame) -> str:
+    """Store pairs with their answers, and return the name that a record gives them."""
+    name = f"predictions/{table_sha256(answered)[:24]}.parquet"
+    with replacing(runs / name) as aside:
+        answered.write_parquet(aside)
+    return name
+
+
+def save_run(runs: Path, record: RunRecord) -> Path:
+    """Store a record."""
+    path = runs / f"{record.run_id}.json"
+    write_json(path, record.model_dump())
+    return path
+
+
+def run_ids(runs: Path) -> list[str]:
+    """The ids of all stored runs, oldest first."""
+    return sorted(path.stem for path in runs.glob(_RUN_FILES))
+
+
+def load_run(runs: Path, run_id: str) -> RunRecord:
+    """One stored record."""
+    path = runs / f"{run_id}.json"
+    if not path.match(_RUN_FILES) or not path.exists():
+        raise InputError(f"There is no run {run_id}. `famulus-logic report` lists the runs.")
+    return RunRecord.model_validate(read_json(path))
+
+
+def load_predictions(runs: Path, record: RunRecord, *, reviewed: bool = True) -> pl.DataFrame:
+    """A run's pairs and answers, under its verdicts unless ``reviewed`` is false."""
+    answered = pl.read_parquet(runs / record.predictions, glob=False)
+    return under_verdicts(answered, record.verdicts if reviewed else [])
+
+
+def under_verdicts(answered: pl.DataFrame, verdicts: list[dict[str, str | None]]) -> pl.DataFrame:
+    """The pairs that are scored, with the gold that review gave them."""
+    frame = answered.with_columns(gold_before="gold")
+    if verdicts:
+        changes = pl.DataFrame(verdicts, schema=_VERDICT)
+        frame = frame.update(changes, on=["probe_id", "sentence_id"])
+        # A near miss whose gold became the relation that it mimics is no trap any more.
+        sprung = (pl.col("mimics") == pl.col("gold")).fill_null(False)
+        frame = frame.with_columns(
+            pl.when(~sprung).then(pl.col("near_miss", "mimics")),
+            role=pl.when(sprung).then(pl.lit("positive")).otherwise("role"),
+        )
+    # Without a source pair to score, a probe's distractors go too.
+    unscored = pl.col("gold_status").is_in(["rejected", "inconsistent_cells"])
+    lost_source = (unscored & (pl.col("role") != "distractor")).any().over("probe_id")
+    return conform(frame.filter(~unscored & ~lost_source), PREDICTIONS)

@@ -1,0 +1,1 @@
+"""Finding what an archive says for or against a claim."""
