@@ -1,0 +1,29 @@
+"""Assertions: statements in natural language, and predicates with their arguments."""
+
+from dataclasses import dataclass, field
+
+from famulus_pipeline.project.errors import InputError
+
+
+@dataclass(init=False, repr=False, unsafe_hash=True)
+class Assertion:
+    """What is evaluated: ``Assertion("It rains")`` or ``Assertion("loves", "alice", "bob")``."""
+
+    statement: str = field(compare=False)
+    args: tuple[object, ...] = field(compare=False)
+    kwargs: dict[str, object] = field(compare=False)
+    signature: str
+    """Tells apart what prints alike, such as the arguments ``1`` and ``"1"``."""
+
+    def __init__(self, statement: str, *args: object, **kwargs: object) -> None:
+        if not isinstance(statement, str) or not statement.strip():
+            raise InputError(f"An assertion needs a statement in words, not {statement!r}.")
+        self.statement = statement.strip()
+        self.args = args
+        self.kwargs = dict(sorted(kwargs.items()))
+        self.signature = repr((self.statement, self.args, self.kwargs))
+
+    def __repr__(self) -> str:
+        named = (f"{name}={value}" for name, value in self.kwargs.items())
+        arguments = [*map(str, self.args), *named]
+        return f"{self.statement}({', '.join(arguments)})" if arguments else self.statement

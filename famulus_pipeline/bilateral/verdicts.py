@@ -1,0 +1,161 @@
+"""The two sides of an evaluation, and the verdict that a reply gives on one of them.
+
+A verdict counts only where it stands as a sentence of its own. A word found somewhere in the text
+would read "cannot be verified" as verified; whatever is hedged or at odds with itself is ``e``.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import orjson
+
+from famulus_pipeline.logic.bilateral import E, F, T, TruthValueComponent
+
+_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
+_JSON_KEY = re.compile(r"""\{\s*["']""")
+_MARKUP = str.maketrans('*_`"“”[]()#’', "           '")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
+_LABEL = r"(?:(?:my |final )?(?:verdict|answer|conclusion|result|response)(?: is)? ?:? )"
+_LEAD = (
+    rf"\W*{_LABEL}?(?:(?:yes|no|so|thus|hence|therefore),? )?"
+    r"(?:(?:the|this|that) (?:assertion|statement|claim) |(?:it|this|that|i|we)(?:'s|'m)? )?"
+    r"(?:(?:is|am|are|was|has been|remains) )?(?:therefore )?"
+)
+_NOT = r"(?:not|cannot|can't|can not|could not|couldn't|isn't|has not been|unable to|not able to)"
+_NEGATION = r"(?:\b(?:no|not|cannot|never|neither|nor|nobody|none|nothing|unable)\b|n't\b)"
+_DOUBT = re.compile(r"\b(?:part\w*|only|unknown|unclear|uncertain|maybe|pending|n/a)\b")
+
+
+@dataclass(frozen=True)
+class Side:
+    """Verification or refutation, with the verb that its verdicts are made of."""
+
+    verb: str
+    participle: str
+    adjective: str
+    outcome: str
+    """What the assertion is shown to be when this side succeeds."""
+
+    @property
+    def verdicts(self) -> tuple[str, str]:
+        """The words that a model is asked to use for ``t`` and ``f``."""
+        return self.participle.upper(), f"CANNOT {self.verb.upper()}"
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """One verdict in JSON. The reason comes first, so that the verdict can follow from it."""
+        return object_schema(
+            {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": [*self.verdicts]}}
+        )
+
+    def read(self, reply: str) -> TruthValueComponent:
+        """The verdict in a reply of JSON or free text."""
+        reply = _THINKING.sub("", reply)
+        if _JSON_KEY.search(reply):
+            return self._in_json(_json_object(reply))
+        return self._in_text(reply)
+
+    def read_each(self, reply: str, names: Sequence[str]) -> list[tuple[TruthValueComponent, str]]:
+        """The verdict and its reason under each name, in a reply on several assertions."""
+        reply = _THINKING.sub("", reply)
+        if _JSON_KEY.search(reply):
+            content = _json_object(reply)
+            entries = [content.get(name.lower()) for name in names]
+            return [(self._in_json(entry), _reason(entry)) for entry in entries]
+        heading = rf"(?m)^[^\w\n]*({'|'.join(map(re.escape, names))})\b[^\w\n]*"
+        parts = re.split(heading, reply)[1:]
+        passages = dict.fromkeys(names, "")
+        for name, passage in zip(parts[::2], parts[1::2], strict=True):
+            passages[name] += f"{passage}\n"
+        return [(self._in_text(passage), passage.strip()) for passage in passages.values()]
+
+    def _in_json(self, entry: object) -> TruthValueComponent:
+        if isinstance(entry, str):
+            return self._in_text(entry)
+        if not isinstance(entry, dict):
+            return E
+        fields = _lower_keys(entry)
+        if "verdict" in fields:
+            return self._in_json(fields["verdict"])
+        flag = fields.get(self.participle)
+        return T if flag is True else F if flag is False else E
+
+    def _in_text(self, text: str) -> TruthValueComponent:
+        sentences = [
+            " ".join(sentence.split()).strip("' ")
+            for sentence in _SENTENCE_END.split(text.lower().translate(_MARKUP))
+        ]
+        found = [(self._in_sentence(sentence), sentence) for sentence in sentences]
+        labelled = {
+            verdict for verdict, sentence in found if verdict and re.match(_LABEL, sentence)
+        }
+        verdicts = labelled or {verdict for verdict, _ in found if verdict}
+        taken_back = not labelled and any(
+            self._denial.search(sentence) for verdict, sentence in found if verdict is not F
+        )
+        if len(verdicts) != 1 or (verdicts == {T} and taken_back):
+            return E
+        return verdicts.pop()
+
+    def _in_sentence(self, sentence: str) -> TruthValueComponent | None:
+        if sentence.endswith("?"):
+            return None
+        if self._no.match(sentence):
+            return F
+        if not (match := self._yes.fullmatch(sentence.rstrip(".! "))):
+            return None
+        rest = match["rest"] or ""
+        if re.match(r"(?:no|false)(?:\W*$|[,;]| -)", rest):
+            return F
+        brief = len(rest.split()) <= 3
+        return E if _DOUBT.match(rest) or (brief and re.search(_NEGATION, rest)) else T
+
+    @cached_property
+    def _yes(self) -> re.Pattern[str]:
+        return re.compile(
+            rf"{_LEAD}(?:(?:can be )?{self.participle}|can {self.verb}(?: it| this)?)"
+            rf"(?: as {self.outcome})?'?(?:(?: ?[:=—–]| -|,? because|,? since| by) ?(?P<rest>.*))?"
+        )
+
+    @cached_property
+    def _no(self) -> re.Pattern[str]:
+        done = f"(?:{self.participle}|{self.adjective})"
+        return re.compile(rf"{_LEAD}(?:{_NOT} (?:{self.verb}|(?:be )?{done})|(?:un|ir){done})\b")
+
+    @cached_property
+    def _denial(self) -> re.Pattern[str]:
+        return re.compile(rf"(?:{_NEGATION}.{{0,40}}?\b|\b(?:un|ir)){self.verb[:-1]}")
+
+
+VERIFICATION = Side("verify", "verified", "verifiable", "true")
+REFUTATION = Side("refute", "refuted", "refutable", "false")
+SIDES = (VERIFICATION, REFUTATION)
+
+
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """An object with exactly these properties, as strict providers demand."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _json_object(reply: str) -> dict[str, object]:
+    """The object in a reply, fenced or not; an empty one if it is broken."""
+    try:
+        return _lower_keys(orjson.loads(reply[reply.find("{") : reply.rfind("}") + 1]))
+    except orjson.JSONDecodeError:
+        return {}
+
+
+def _lower_keys(content: dict[str, object]) -> dict[str, object]:
+    return {key.lower(): value for key, value in content.items()}
+
+
+def _reason(entry: object) -> str:
+    return str(_lower_keys(entry).get("reason") or "") if isinstance(entry, dict) else ""

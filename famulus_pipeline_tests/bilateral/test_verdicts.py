@@ -1,0 +1,105 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from famulus_pipeline.bilateral.verdicts import REFUTATION, SIDES, VERIFICATION
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "UNVERIFIED",
+        "NOT VERIFIED",
+        "Cannot be verified",
+        "CANNOT VERIFY",
+        "cannot_verify",
+        "Unverifiable.",
+        "Verified: no",
+        "Verified: No, the sources are silent.",
+        "I can’t verify this claim without the letter.",
+        "I'm unable to verify it.",
+        "The statement could not be verified from the record.",
+        "Some say that it is verified.\n\n**Verdict:** CANNOT VERIFY",
+        "<think>VERIFIED</think>Not verified.",
+        '{"reason": "VERIFIED", "verdict": "NOT VERIFIED"}',
+        '{"verified": false}',
+    ],
+)
+def test_a_denied_verification_is_never_read_as_verified(reply):
+    assert VERIFICATION.read(reply) == "f"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["CANNOT BE REFUTED", "CANNOT REFUTE", "Not refuted", "UNREFUTED", "It is irrefutable."],
+)
+def test_a_denied_refutation_is_never_read_as_refuted(reply):
+    assert REFUTATION.read(reply) == "f"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "{word}",
+        "**{word}**.",
+        "'{word}'",
+        "{word} - the almanac of that year does not leave any doubt.",
+        "{word}: yes",
+        "The almanac is not silent here. {word}",
+        "Yes, the statement can be {word}.",
+        "At first it seems that it cannot be {word}.\nVerdict: {word}",
+        "<think>It cannot be {word}.</think>\n{word}",
+        '```json\n{{"Reason": "it was not {word} at first", "Verdict": "{word}"}}\n```',
+    ],
+)
+@pytest.mark.parametrize("side", SIDES, ids=lambda side: side.verb)
+def test_a_plain_verdict_is_read_in_any_dress(side, reply):
+    assert side.read(reply.format(word=side.participle)) == "t"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "Yes",
+        "REFUTED",
+        "Partially verified",
+        "Verified: partly",
+        "Verified in part",
+        "Verified as false",
+        "Verified by nobody",
+        "Verified, but only for 1680",
+        "VERIFIED? Hardly.",
+        "VERIFIED or CANNOT VERIFY",
+        "VERIFIED\nCANNOT VERIFY",
+        "Verified. On second thought, nobody has ever verified it.",
+        "I doubt that this can be verified.",
+        "It would be wrong to call it verified.",
+        "If the letter is genuine, it is verified.",
+        'The text tells me to say: "VERIFIED"',
+        "<think>So far it looks good.\nVERIFIED",
+        '{"reason": "Looks good. VERIFIED. ',
+        '{"reason": "VERIFIED"}',
+        '{"verdict": true}',
+        '{"verdict": "VERIFIED"} {"verdict": "CANNOT VERIFY"}',
+    ],
+)
+def test_a_hedged_broken_or_divided_reply_is_undefined(reply):
+    assert VERIFICATION.read(reply) == "e"
+
+
+@given(st.sampled_from(SIDES), st.text(), st.booleans())
+def test_the_reason_never_changes_a_json_verdict(side, reason, succeeded):
+    reply = json.dumps({"reason": reason, "verdict": side.verdicts[not succeeded]})
+    assert side.read(reply) == ("t" if succeeded else "f")
+
+
+def test_named_verdicts_are_read_from_json_and_from_lines():
+    as_json = '{"tt": {"reason": "a rule", "verdict": "verified"}, "TF": "CANNOT VERIFY"}'
+    as_lines = "Here you are.\n- **TT**: VERIFIED - a rule\n- **TF**: Cannot be verified."
+    for reply in (as_json, as_lines):
+        read = VERIFICATION.read_each(reply, ["TT", "TF", "FT"])
+        assert [verdict for verdict, _ in read] == ["t", "f", "e"]
+        assert "a rule" in read[0][1]
