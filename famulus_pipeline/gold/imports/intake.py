@@ -1,0 +1,93 @@
+"""A file of outside gold, read and checked in full, with an account of what became of its rows."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from famulus_pipeline.corpus.language import languages
+from famulus_pipeline.gold.imported import About
+from famulus_pipeline.gold.imports.classes import classes_of
+from famulus_pipeline.gold.imports.merging import merge, swap_half
+from famulus_pipeline.gold.imports.pair import Labeller, Pair
+from famulus_pipeline.gold.imports.sources import read_source
+from famulus_pipeline.logic.relations import labels_in
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.hashing import file_sha256
+
+_LINES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Intake:
+    """All that ``write_imported`` needs."""
+
+    about: About
+    pairs: list[Pair]
+
+
+def take_in(
+    path: Path,
+    *,
+    language: str | None = None,
+    swap_seed: int | None = None,
+    credit: str | None = None,
+    licence: str | None = None,
+    labelled_by: Labeller | None = None,
+) -> Intake:
+    """Read a file and write nothing. With ``swap_seed``, half the pairs are turned round."""
+    source = read_source(path, language)
+    merged = merge(source.pairs)
+    pairs = merged.pairs if swap_seed is None else swap_half(merged.pairs, swap_seed)
+    gold = [pair.labels for pair in pairs if not pair.conflict]
+    if not gold:
+        cause = "only pairs whose labels conflict" if pairs else "no labelled pair"
+        raise InputError(f"{path} holds {cause}, so there is nothing to score.")
+    about = About(
+        classes=classes_of(gold),
+        credit=source.credit if credit is None else credit,
+        licence=source.licence if licence is None else licence,
+        labelled_by=labelled_by or source.labelled_by,
+        form=source.form,
+        file=path.name,
+        sha256=file_sha256(path),
+        swap_seed=swap_seed,
+        repeats=merged.repeats,
+        both_ways=merged.both_ways,
+        skipped=dict(source.skipped),
+    )
+    return Intake(about, _with_languages(pairs))
+
+
+def _with_languages(pairs: list[Pair]) -> list[Pair]:
+    # Sentence and probe together give the detector twice the evidence.
+    found = iter(languages([f"{p.sentence} {p.probe}" for p in pairs if not p.language]))
+    return [pair if pair.language else replace(pair, language=next(found)) for pair in pairs]
+
+
+def account(intake: Intake) -> list[str]:
+    """What the file gave, in lines for the user."""
+    about = intake.about
+    scored = Counter(pair.labels for pair in intake.pairs if not pair.conflict)
+    sizes = {
+        name: sum(n for labels, n in scored.items() if labels <= set(labels_in(name)))
+        for name in about.classes
+    }
+    conflicts = [str(pair.line) for pair in intake.pairs if pair.conflict]
+    where = ", ".join(conflicts[:_LINES_SHOWN]) + (", ..." if conflicts[_LINES_SHOWN:] else "")
+    remarks = {
+        "in no class, counted in accuracy only": scored.total() - sum(sizes.values()),
+        f"with labels that conflict, kept but not scored (line {where})": len(conflicts),
+        "merged from both directions": about.both_ways,
+        "repeated judgements folded in": about.repeats,
+        **{f"rows skipped: {reason}": count for reason, count in about.skipped.items()},
+    }
+    counts = sizes | {remark: count for remark, count in remarks.items() if count}
+    spoken = Counter(pair.language for pair in intake.pairs).most_common()
+    return [
+        f"{scored.total():,} pairs to score in {len(sizes)} classes, read as {about.form}",
+        *(f"{count:>9,}  {name}" for name, count in counts.items()),
+        f"Languages: {', '.join(f'{language} {count:,}' for language, count in spoken)}",
+        f"Labelled by: {about.labelled_by}",
+        f"Credit: {about.credit or 'not given'}",
+        f"Licence: {about.licence or 'not given'}",
+    ]
