@@ -1,0 +1,104 @@
+"""Distractors: the next fitting sentences on a hash ring.
+
+A probe enters the ring at its own hash. A new or changed sentence thus displaces a distractor
+only in the few lists that enter just before it, and the answers paid for elsewhere stay valid.
+"""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+import polars as pl
+
+from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.settings import Task
+
+_LISTS = {"probe_id": pl.String, "sentence_id": pl.String, "position": pl.Int64}
+
+
+class _Sentence(NamedTuple):
+    rank: str
+    id: str
+    document: str
+    words: str
+
+
+class _Ring:
+    """Sentences in the order of their ranks, the last followed by the first."""
+
+    def __init__(self, sentences: Sequence[_Sentence]) -> None:
+        self._sentences = sentences
+        self._ranks = [sentence.rank for sentence in sentences]
+        # Where each stretch of one document ends, so that a huge document is passed in one step.
+        self._stretch_ends = list(range(1, len(sentences) + 1))
+        for index in reversed(range(len(sentences) - 1)):
+            if sentences[index].document == sentences[index + 1].document:
+                self._stretch_ends[index] = self._stretch_ends[index + 1]
+
+    def walk(self, rank: str, *, without: str | None = None) -> Iterator[_Sentence]:
+        """Once round from ``rank``, leaving out the document ``without``."""
+        start = bisect(self._ranks, rank)
+        for index, end in (start, len(self._ranks)), (0, start):
+            while index < end:
+                if self._sentences[index].document == without:
+                    index = self._stretch_ends[index]
+                else:
+                    yield self._sentences[index]
+                    index += 1
+
+
+def _words(text: str) -> str:
+    """A sentence as it would stand inside another one."""
+    return text.casefold().strip(" .;:!")
+
+
+def draw_lists(sources: pl.DataFrame, pool: pl.DataFrame, task: Task) -> pl.DataFrame:
+    """For each probe, its source sentence at a seeded position among distractors from ``pool``.
+
+    ``sources`` has ``probe_id``, ``probe``, ``uses``, ``sentence_id``, ``reading``, ``document``.
+    """
+    sentences = sorted(
+        _Sentence(short_id(task.seed, "ring", id_), id_, document, _words(reading))
+        for id_, document, reading in pool.select("id", "document", "reading").iter_rows()
+    )
+    by_document = defaultdict(list)
+    for sentence in sentences:
+        by_document[sentence.document].append(sentence)
+    whole = _Ring(sentences)
+    rings = defaultdict(lambda: _Ring([]), {name: _Ring(own) for name, own in by_document.items()})
+
+    # A sentence that has gold of its own with this probe text cannot be assumed independent of it.
+    labelled = defaultdict(set)
+    for probe, reading in sources.select("probe", "reading").iter_rows():
+        labelled[probe].add(_words(reading))
+
+    rows = []
+    columns = ["probe_id", "probe", "uses", "sentence_id", "document"]
+    for probe_id, probe, uses, source_id, document in sources.select(columns).iter_rows():
+        rank = short_id(task.seed, "entry", probe_id)
+        fitting = _Fitting(probe, uses or [], labelled[probe])
+        distractors = chain(
+            islice(filter(fitting, rings[document].walk(rank)), task.same_doc_distractors),
+            islice(filter(fitting, whole.walk(rank, without=document)), task.other_doc_distractors),
+        )
+        ids = [distractor.id for distractor in distractors]
+        ids.insert(int(rank, 16) % (len(ids) + 1), source_id)
+        rows += [(probe_id, id_, position) for position, id_ in enumerate(ids)]
+    return pl.DataFrame(rows, schema=_LISTS, orient="row")
+
+
+class _Fitting:
+    """Accepts a sentence that does not stand in the probe, and each wording only once."""
+
+    def __init__(self, probe: str, uses: Sequence[str], labelled: set[str]) -> None:
+        self._probe, self._uses, self._labelled = probe.casefold(), uses, labelled
+        self._taken: set[str] = set()
+
+    def __call__(self, sentence: _Sentence) -> bool:
+        words = sentence.words
+        if words in self._labelled or words in self._taken:
+            return False
+        self._taken.add(words)
+        return sentence.id not in self._uses and words not in self._probe
