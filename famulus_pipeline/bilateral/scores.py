@@ -1,8 +1,9 @@
 """How well bilateral values tell true assertions from false ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter, methodcaller
 
 from famulus_pipeline.logic.bilateral import (
     NINE_VALUES,
@@ -12,8 +13,6 @@ from famulus_pipeline.logic.bilateral import (
     T,
     TruthValueComponent,
 )
-
-ONE_SIDED = "one-sided"
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,12 @@ def score_batch(
         for value, label in zip(values, labels, strict=True)
         if label is not None
     ]
-    scores = {
-        policy.value: _score(Counter((gold, v and v.project(policy)) for v, gold in labelled))
-        for policy in EpistemicPolicy
-    }
-    return scores | {ONE_SIDED: _score(Counter((gold, v and v.u) for v, gold in labelled))}
+
+    def score(read: Callable[[GeneralizedTruthValue], TruthValueComponent]) -> Score:
+        return _score(Counter((gold, read(value) if value else None) for value, gold in labelled))
+
+    scores = {policy.value: score(methodcaller("project", policy)) for policy in EpistemicPolicy}
+    return scores | {"one-sided": score(attrgetter("u"))}
 
 
 def spread(values: Sequence[GeneralizedTruthValue | None]) -> dict[str, int]:
