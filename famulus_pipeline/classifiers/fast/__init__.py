@@ -1,0 +1,1 @@
+"""The classifier ``fast``: TF-IDF and logistic regression on how two sentences differ."""

@@ -1,0 +1,1 @@
+"""The classifier ``nli``: a Hugging Face model of natural language inference."""

@@ -1,0 +1,109 @@
+"""From a spec to a classifier. Nothing heavy is imported until one is made."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from famulus_pipeline.classifiers import own
+from famulus_pipeline.classifiers.protocol import PROBE_ONLY, AnyClassifier
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import code_version, short_id
+from famulus_pipeline.project.progress import Progress, silent
+from famulus_pipeline.project.specs import ClassifierSpec
+
+if TYPE_CHECKING:
+    from famulus_pipeline.llm.session import Session
+
+_HARNESS = ("classifiers/training.py", "classifiers/folds.py", "classifiers/answers.py")
+_WORDS = "classifiers/words"
+_REGRESSION = "classifiers/regression.py"
+_WEIGHTING = "classifiers/weighting.py"
+
+#: The built-in kinds, each with the parts of the package that shape its answers.
+_SOURCES = {
+    "lexical": ("classifiers/lexical.py", _WORDS),
+    "fast": ("classifiers/fast", _WORDS, _REGRESSION, _WEIGHTING),
+    PROBE_ONLY: ("classifiers/probe_only.py", _REGRESSION, _WEIGHTING),
+    "nli": ("classifiers/nli", _WORDS, _REGRESSION),
+    "llm": ("classifiers/llm.py", "classifiers/prompts", "llm/prompts.py"),
+}
+
+
+def check_spec(project: Project, spec: ClassifierSpec) -> None:
+    """Refuse an unknown classifier, a missing extra, or an option that does not fit."""
+    if spec.kind not in _SOURCES:
+        if not spec.model:
+            raise InputError(
+                f"Unknown classifier {spec.spec}. Choose lexical, fast, probe-only, nli[:MODEL], "
+                "llm:MODEL, or module:Class for one of your own."
+            )
+        own.locate(project, spec)
+    elif spec.model and spec.kind not in ("nli", "llm"):
+        raise InputError(f"{spec.kind} takes no model. Write {spec.kind}, not {spec.spec}.")
+    if spec.kind == "nli":
+        check_nli_extra()
+    if (spec.split or spec.train_on) and not learns(project, spec):
+        raise InputError(f"{spec.spec} does not learn, so split and train-on do not apply to it.")
+
+
+def check_nli_extra() -> None:
+    """Refuse to go on without the libraries that NLI models need."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError("nli needs an extra. Install it with: uv sync --extra nli")
+
+
+def learns(project: Project, spec: ClassifierSpec) -> bool:
+    """Whether a run of this spec is fitted on gold."""
+    if spec.kind == "nli":
+        return bool(spec.split or spec.train_on)
+    if spec.kind in _SOURCES:
+        return spec.kind in ("fast", PROBE_ONLY)
+    return hasattr(own.load_class(project, spec), "fit")
+
+
+def source_version(project: Project, spec: ClassifierSpec) -> str:
+    """Hash of the code and prompts that shape the classifier's answers."""
+    harness = code_version(*_HARNESS, "logic/relations.py")
+    if spec.kind not in _SOURCES:
+        return short_id(harness, own.source_hashes(project, spec))
+    bilateral = ("classifiers/bilateral.py", "bilateral") if spec.decide == "bilateral" else ()
+    return short_id(harness, code_version(*_SOURCES[spec.kind], *bilateral))
+
+
+def make_classifier(
+    project: Project,
+    spec: ClassifierSpec,
+    session: "Session",
+    *,
+    private: bool,
+    progress: Progress = silent,
+) -> AnyClassifier:
+    """A new, unfitted classifier."""
+    match spec.kind:
+        case "lexical":
+            from famulus_pipeline.classifiers.lexical import LexicalClassifier
+
+            return LexicalClassifier()
+        case "fast":
+            from famulus_pipeline.classifiers.fast.classifier import FastClassifier
+
+            return FastClassifier()
+        case "probe-only":
+            from famulus_pipeline.classifiers.probe_only import ProbeOnlyClassifier
+
+            return ProbeOnlyClassifier()
+        case "nli":
+            from famulus_pipeline.classifiers.nli.classifier import NliClassifier
+            from famulus_pipeline.classifiers.nli.scores import NliScorer
+
+            return NliClassifier(NliScorer(project, spec.model, progress))
+        case "llm" if spec.decide == "bilateral":
+            from famulus_pipeline.classifiers.bilateral import BilateralClassifier
+
+            return BilateralClassifier(spec, session, private=private)
+        case "llm":
+            from famulus_pipeline.classifiers.llm import LlmClassifier
+
+            return LlmClassifier(spec, session, private=private)
+        case _:
+            return own.make(project, spec)

@@ -1,0 +1,92 @@
+"""Logistic regression that knows the logic of pairs.
+
+scikit-learn's cannot do two things needed here. Gold may be a *set* of labels, so the likelihood
+is that of the set. And what speaks for a label on (S, P) speaks for its converse on (P, S), so
+the two share their weights, which also makes the answers to both orders agree.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
+
+from famulus_pipeline.logic.relations import LABELS, RELATIONS, converse, labels_in
+
+#: A row a pair, dense or sparse.
+Matrix = Any
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A fitted model. ``backward`` holds the features of (P, S), where ``forward`` has (S, P)."""
+
+    labels: tuple[str, ...]
+    weights: NDArray[np.float32]
+
+    def probabilities(self, forward: Matrix, backward: Matrix | None) -> NDArray[np.float32]:
+        """A column for each of ``labels``."""
+        scores = forward @ self.weights
+        if backward is not None:
+            scores += (backward @ self.weights)[:, _converses(self.labels)]
+        odds: NDArray[np.float32] = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def answers(self, forward: Matrix, backward: Matrix | None) -> pl.DataFrame:
+        """The likeliest label of each pair, with its probability."""
+        probabilities = self.probabilities(forward, backward)
+        return pl.DataFrame(
+            {
+                "predicted": pl.Series(self.labels).gather(probabilities.argmax(axis=1)),
+                "confidence": probabilities.max(axis=1).astype(np.float64).round(4),
+            }
+        )
+
+
+def fit_regression(
+    forward: Matrix, backward: Matrix | None, gold: Sequence[str], penalty: float, steps: int = 60
+) -> Regression:
+    """Maximise the likelihood of the gold, less ``penalty`` times half the squared weights."""
+    kinds, kind_of = np.unique(gold, return_inverse=True)
+    sets = [set(labels_in(kind)) for kind in kinds]
+    mirrored = [] if backward is None else [set(map(converse, labels)) for labels in sets]
+    labels = _told_apart(sets + mirrored)
+    accepted = np.array([[label in each for label in labels] for each in sets])[kind_of]
+    shape = forward.shape[1], len(labels)
+
+    def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        model = Regression(labels, flat.reshape(shape).astype(np.float32))
+        probabilities = model.probabilities(forward, backward) + np.float32(1e-30)
+        right = probabilities * accepted
+        likelihood = right.sum(axis=1, keepdims=True)
+        errors = probabilities - right / likelihood
+        gradient = forward.T @ errors
+        if backward is not None:
+            gradient += backward.T @ errors[:, _converses(labels)]
+        cost = penalty * (flat @ flat) / 2 - np.log(likelihood).sum(dtype=np.float64)
+        return cost, gradient.ravel() + penalty * flat
+
+    # One thread sums in one order, so that the weights do not depend on the number of cores.
+    with threadpool_limits(1, "blas"):
+        options = {"maxiter": steps, "maxcor": 5}
+        best = minimize(
+            loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options=options
+        )
+    return Regression(labels, best.x.reshape(shape).astype(np.float32))
+
+
+def _told_apart(sets: list[set[str]]) -> tuple[str, ...]:
+    """One label for each class that the gold tells apart: the one that claims least."""
+    classes: dict[tuple[bool, ...], str] = {}
+    for label in sorted(LABELS, key=lambda label: len(RELATIONS[label].impossible)):
+        if any(membership := tuple(label in labels for labels in sets)):
+            classes.setdefault(membership, label)
+    return tuple(classes.values())
+
+
+def _converses(labels: tuple[str, ...]) -> list[int]:
+    return [labels.index(converse(label)) for label in labels]

@@ -1,0 +1,1 @@
+"""Sentences as words with their logical roles, in German, Latin, French and English."""
