@@ -1,0 +1,6 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<biblio>
+  <title>Journal d'une herborisation</title>
+  <language>fr</language>
+  <note>Sample text written by a language model for famulus-logic. It is no historical source.</note>
+</biblio>
