@@ -1,0 +1,1 @@
+"""From the bytes of an XML file to its blocks of text, a module for each format."""

@@ -1,0 +1,109 @@
+"""What the names of elements, region types and classes say about their text.
+
+Names are compared in lower case and without separators, so ``running-head``, ``RunningHead``
+and ``running_head`` are one.
+"""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+from famulus_pipeline.corpus import page
+
+INLINE = "inline"
+LINE = "line"
+LINE_BREAK = "line break"
+PAGE_BREAK = "page break"
+NOTE_MARK = "note mark"
+CHOICE = "choice"
+GAP = "gap"
+
+_NAMES = {
+    page.TEXT: """p para paragraph par absatz abs alinea paragraphe ab body text maintext
+        bodytext fliesstext haupttext textblock block main mainzone content inhalt prose lg
+        stanza strophe verse poem gedicht blockquote sp div section abschnitt transcription
+        transkription original column spalte""",
+    page.HEADING: """head heading headline h h1 h2 h3 h4 h5 h6 title titel subtitle untertitel
+        subheading subhead ueberschrift zwischenueberschrift rubric rubrik titre sectiontitle
+        chaptertitle kapiteltitel headingline opener closer salute salutation anrede dateline
+        datumszeile signed unterschrift byline trailer speaker address adresse""",
+    page.LIST: """list liste ul ol dl item li listitem listenpunkt eintrag listlabel listbibl
+        bibliography literatur references""",
+    page.FORMULA: """formula formel math maths mathml equation gleichung eq eqn tex latex formule
+        displaymath inlinemath displayformula dispformula inlineformula texmath chem""",
+    page.INITIAL: "dropcapital dropcap dropcapitalzone dropcapitalline initial initiale",
+    page.RUNNING_HEAD: """fw header pageheader pagehead runninghead runningheader runningtitle
+        runningtitlezone runhead kolumnentitel kolumne kopfzeile kopf seitenkopf kopftitel
+        titrecourant entete topmargin letterhead briefkopf furniture""",
+    page.PAGE_NUMBER: """pagenumber pagenum pageno pagenr pnum pgnum printedpage pagelabel folio
+        foliation foliierung pagination paginierung seitenzahl seitennummer blattzahl blattnummer
+        numbering numberingzone linenumber zeilennummer""",
+    page.CATCHWORD: "catchword catch kustode kustos custos reclame reklamante",
+    page.SIGNATURE: """signaturemark signature sig bogensignatur signatur bogennorm quiremark
+        quiremarks quiremarkszone""",
+    page.FOOTER: "footer pagefooter runningfoot runningfooter fusszeile fuss foot bottommargin",
+    page.NOTE: """note notes footnote footnotes footnotecontinued endnote endnotes fn fngroup
+        sidenote marginnote marginalnote marginal marginalia margin margintextzone leftmargin
+        rightmargin innermargin outermargin aside gloss glosse annotation annotations comment
+        comments commentary kommentar remark remarks editorial apparatus apparat anmerkung
+        anmerkungen anm fussnote fussnoten marginalie marginalien randnotiz randbemerkung
+        randglosse notiz bemerkung""",
+    page.TABLE: """table tables tabelle tabular tableau tablezone tablewrap tableregion row tr
+        td th cell zelle""",
+    page.FIGURE: """figure figures fig figdesc figcaption caption image img picture photo graphic
+        graphiczone illustration diagram drawing plate chart map ornament decoration abbildung
+        abb bild grafik zeichnung skizze tafel figur bildunterschrift bildbeschreibung legende
+        legend description desc beschreibung alt alttext svg stamp stempel seal stampzone
+        sealzone musiczone""",
+    page.TRANSLATION: """translation translations translated transl trans uebersetzung
+        uebersetzungen traduction english modernized modernised modernisierung normalized
+        normalised normalisierung""",
+    page.METADATA: """meta metadata metadaten teiheader facsimile standoff biblio provenance
+        provenienz processing verarbeitung info pageinfo docinfo properties summary
+        zusammenfassung regest keywords schlagworte schlagwoerter entities model modell ocrmodel
+        ocrmodell engine generator software creator confidence konfidenz quality qualitaet
+        language languages sprache timestamp created filename prompt reasoning thinking warnings
+        script style""",
+    page.FRONT_MATTER: """front titlepage titelblatt titlepagezone toc tocentry contents
+        inhaltsverzeichnis index register imprint impressum colophon advertisement advert""",
+    page.VARIANT: "del deleted deletion strike struck strikethrough gestrichen streichung rdg",
+    page.OTHER: "digitizationartefactzone noise watermark wasserzeichen",
+    INLINE: """hi i b u em strong span sub sc emph italic italics bold kursiv fett gesperrt
+        sperrung antiqua underline unterstrichen smallcaps foreign term name persname placename
+        orgname person place ort date datum num abbr expan sic corr orig reg add ins supplied
+        unclear unsicher q quote zitat a ref bibl seg w c s lem""",
+    LINE: "l line zeile textline ln vers",
+    LINE_BREAK: "lb br cb linebreak zeilenumbruch zb",
+    PAGE_BREAK: "pb pagebreak seitenumbruch",
+    NOTE_MARK: """fnref noteref footnoteref footnotemark footnotemarker fnmark notemark noteanchor
+        fussnotenzeichen fussnotenverweis anmerkungszeichen""",
+    CHOICE: "choice app",
+    GAP: "gap illegible unreadable unleserlich luecke lacuna",
+}
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
+_SPELLING = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "é": "e", "ê": "e"})
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# As part of a longer name these say too little: ``text-style``, ``page-head``, ``sub-section``.
+_VAGUE = frozenset({"style", "script", "index", "language", "alt", "front", "english", "margin"})
+
+
+@lru_cache(maxsize=4096)
+def role_named(name: str) -> str | None:
+    """The role that a name stands for, or one of its words does, as in ``footnote-text``."""
+    words = [word.lower() for word in _WORD.findall(name.translate(_SPELLING))]
+    whole = "".join(words) if name.isascii() else re.sub(r"[\W_]", "", name.lower())
+    if role := _ROLES.get(whole.translate(_SPELLING)):
+        return role
+    pairs = map("".join, pairwise(words))
+    parts = [*pairs, *(word for word in words if len(word) > 2 and word not in _VAGUE)]
+    roles = [_ROLES[part] for part in parts if part in _ROLES]
+    telling = [role for role in roles if role not in (page.TEXT, INLINE, LINE)]
+    return next(iter(telling or roles), None)
+
+
+def region_role(label: str | None) -> str:
+    """The role of a region of a layout analysis. Unknown and absent labels mean text."""
+    role = role_named(label.partition(":")[0]) if label else None
+    if role in (None, INLINE, LINE, LINE_BREAK, PAGE_BREAK, CHOICE, GAP):
+        return page.TEXT
+    return role or page.TEXT

@@ -1,0 +1,43 @@
+"""The reading of a sentence: its text as a classifier should see it.
+
+Spelling stays as it is. Only what belongs to the type and the line goes.
+"""
+
+import polars as pl
+
+from famulus_pipeline.corpus.page import END_MUTE, MARKS, MUTE
+
+HYPHENS = "-‐‑⸗¬=\xad"
+
+_LETTERS = {
+    "ſ": "s", "ẜ": "s", "ꝛ": "r", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
+    "ﬅ": "st", "ﬆ": "st", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ĳ": "ij",
+    # A small e above a vowel is the older umlaut.
+    "aͤ": "ä", "oͤ": "ö", "uͤ": "ü", "Aͤ": "Ä", "Oͤ": "Ö", "Uͤ": "Ü",
+    # Ligatures in the private-use code points of MUFI and IMPACT.
+    "\ueada": "st", "\ueba2": "si", "\ueba3": "sl", "\ueba6": "ss", "\ueba7": "ssi",
+    "\ueec4": "ck", "\ueec5": "ct", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch",
+    "\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü", "\ue8bf": "q",
+    "\u200b": "", "\ufeff": "",
+} | dict.fromkeys(MARKS, "")  # fmt: skip
+_HYPHEN = f"[{HYPHENS}]"
+
+
+def readings(text: pl.Expr) -> pl.Expr:
+    """The reading of each text in a column whose whitespace is single spaces."""
+    return (
+        text.str.replace_all(f"{MUTE}[^{END_MUTE}]*{END_MUTE}", "")
+        .str.replace_many(_LETTERS)
+        # "Haupt- und Nebensatz" has no broken word.
+        .str.replace_all(rf"{_HYPHEN} (und|vnd|vnnd|oder|bzw\.|sowie|and|or) ", "-\t$1 ")
+        .str.replace_all(rf"(\p{{L}}){_HYPHEN} (\p{{Ll}})", "$1$2")
+        .str.replace_all(rf"(\p{{Ll}}){_HYPHEN} (\p{{Lu}})", "$1-$2")
+        .str.replace_many({"\t": " ", "  ": " ", "⸗": "-", "\xad": "", " ,": ",", " ;": ";"})
+        .str.normalize("NFC")
+        .str.strip_chars()
+    )
+
+
+def reading(text: str) -> str:
+    """The text with line-end hyphens joined, and long s and ligatures resolved."""
+    return str(pl.select(readings(pl.lit(" ".join(text.split())))).item())
