@@ -1,0 +1,63 @@
+"""What a session may send: the limit of one call, and the daily budget for unattended work."""
+
+import threading
+from collections.abc import Collection
+
+from famulus_pipeline.llm.cache import AnswerCache
+from famulus_pipeline.llm.faults import Fault
+from famulus_pipeline.llm.models import Model, identity
+
+
+class Allowance:
+    """Every request that leaves counts, a repeated one too, so both limits are hard ones."""
+
+    def __init__(
+        self, cache: AnswerCache, paid: Collection[str], daily_budget: int, max_requests: int | None
+    ) -> None:
+        self._cache = cache
+        self._paid = {identity(name) for name in paid}
+        self._daily_budget = daily_budget
+        self._max_requests = max_requests
+        self._sent = 0
+        self._turn = threading.Lock()
+
+    def is_paid(self, model: Model) -> bool:
+        """Whether the user named this model."""
+        return identity(model.name) in self._paid
+
+    def check(self, model: Model) -> None:
+        """Raise ``Fault`` if not even one request may be sent."""
+        self._check_call()
+        if self._on_budget(model) and self._cache.spent_today() >= self._daily_budget:
+            raise self._over_budget()
+
+    def take(self, model: Model) -> None:
+        """Count one request, or raise ``Fault``."""
+        with self._turn:
+            self._check_call()
+            if self._on_budget(model) and not self._cache.spend(self._daily_budget):
+                raise self._over_budget()
+            self._sent += 1
+
+    def give_back(self, model: Model) -> None:
+        """Take back a request that reached no server."""
+        with self._turn:
+            self._sent -= 1
+            if self._on_budget(model):
+                self._cache.refund()
+
+    def _on_budget(self, model: Model) -> bool:
+        return model.remote and not self.is_paid(model)
+
+    def _check_call(self) -> None:
+        if self._max_requests is not None and self._sent >= self._max_requests:
+            cause = f"The limit of --max-requests {self._max_requests} is reached."
+            raise Fault("max_requests", "stop", f"{cause} Call again to go on.")
+
+    def _over_budget(self) -> Fault:
+        return Fault(
+            "budget",
+            "stop",
+            f"The model is remote, and the daily budget of {self._daily_budget} requests leaves "
+            "none. Name the model in a command, or raise daily-budget under [llm] in famulus.toml.",
+        )

@@ -1,0 +1,195 @@
+"""How each kind of server is spoken to. Providers' quirks end here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from famulus_pipeline.llm.faults import Fault, too_long
+from famulus_pipeline.llm.models import ANTHROPIC, OPENAI, OPENROUTER, Model
+
+Json = dict[str, Any]
+Finish = Literal["stop", "length", "refusal"]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """One request as it is put this time."""
+
+    system: str
+    user: str
+    schema: Mapping[str, Any] | None
+    temperature: float
+    max_tokens: int
+    seed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a model said, and why it ended."""
+
+    text: str
+    finish: Finish
+    model: str | None = None
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+
+
+class Dialect(ABC):
+    """One wire format."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """Where requests are posted."""
+
+    def headers(self) -> dict[str, str]:
+        """The headers that carry the key."""
+        return {"authorization": f"Bearer {self.model.key}"} if self.model.key else {}
+
+    def messages(self, prompt: Prompt) -> Json:
+        """The part of the body that holds the text."""
+        system = [{"role": "system", "content": prompt.system}] if prompt.system else []
+        return {"messages": [*system, {"role": "user", "content": prompt.user}]}
+
+    @abstractmethod
+    def parameters(self, prompt: Prompt) -> Json:
+        """The rest of the body, with what the settings add."""
+
+    @abstractmethod
+    def reply(self, body: Json, sent: Json) -> Reply:
+        """Read a response. One of another shape raises LookupError, TypeError or AttributeError."""
+
+
+class ChatCompletions(Dialect):
+    """OpenAI, OpenRouter, and every compatible server."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.model.url.path}/chat/completions"
+
+    def parameters(self, prompt: Prompt) -> Json:
+        # OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
+        limit = "max_completion_tokens" if self.model.provider == OPENAI else "max_tokens"
+        body: Json = {
+            "temperature": prompt.temperature,
+            "seed": prompt.seed,
+            limit: prompt.max_tokens,
+        }
+        if prompt.schema:
+            schema = {"name": "reply", "strict": True, "schema": prompt.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if self.model.provider == OPENROUTER:
+            # Left alone it drops parameters, changes the host, and cuts a long prompt's middle.
+            body["provider"] = {"require_parameters": True, "allow_fallbacks": False}
+            body["plugins"] = [{"id": "context-compression", "enabled": False}]
+            body["transforms"] = []
+        return _merged(body, self.model.parameters)
+
+    def reply(self, body: Json, sent: Json) -> Reply:
+        choice = body["choices"][0]
+        message, reason = choice["message"], choice.get("finish_reason")
+        if reason in ("error", "abort"):
+            raise Fault("server", "retry", f"{self.model.address} broke off. Call again later.")
+        # Thinking comes apart, as `reasoning` or `reasoning_content`, and is never the answer.
+        text = _text(message.get("content"))
+        finish: Finish = "length" if reason in ("length", "model_length") else "stop"
+        if message.get("refusal") or reason == "content_filter":
+            text, finish = _text(message.get("refusal")) or text, "refusal"
+        name = _name(body)
+        if name and self.model.provider == OPENROUTER and body.get("provider"):
+            name = f"{name} via {body['provider']}"
+        usage = body.get("usage") or {}
+        tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+        return Reply(text, finish, name, *tokens)
+
+
+class Messages(Dialect):
+    """Anthropic."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.model.url.path}/messages"
+
+    def headers(self) -> dict[str, str]:
+        return {"x-api-key": self.model.key, "anthropic-version": "2023-06-01"}
+
+    def messages(self, prompt: Prompt) -> Json:
+        system = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
+        user = {"messages": [{"role": "user", "content": prompt.user}]}
+        return {"system": [system], **user} if prompt.system else user
+
+    def parameters(self, prompt: Prompt) -> Json:
+        # There is no seed, and the newer models reject any temperature.
+        body: Json = {"max_tokens": prompt.max_tokens}
+        if prompt.schema:
+            body["output_config"] = {"format": {"type": "json_schema", "schema": prompt.schema}}
+        return _merged(body, self.model.parameters)
+
+    def reply(self, body: Json, sent: Json) -> Reply:
+        reason, usage = body["stop_reason"], body.get("usage") or {}
+        finish: Finish = (
+            "stop" if reason == "end_turn" else "refusal" if reason == "refusal" else "length"
+        )
+        tokens_in = _count(
+            usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"
+        )
+        tokens_out = _count(usage, "output_tokens")
+        return Reply(_text(body["content"]), finish, _name(body), tokens_in, tokens_out)
+
+
+class OllamaChat(Dialect):
+    """Ollama's own API, which unlike its ``/v1`` can be told never to cut a prompt."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.model.url.path.removesuffix('/v1')}/api/chat"
+
+    def parameters(self, prompt: Prompt) -> Json:
+        options = {"temperature": prompt.temperature, "seed": prompt.seed}
+        options |= {"max_tokens": prompt.max_tokens, **self.model.parameters}
+        options["num_predict"] = options.pop("max_tokens")
+        body: Json = {"stream": False, "truncate": False, "shift": False, "options": options}
+        if effort := options.pop("reasoning_effort", None):
+            body["think"] = False if effort == "none" else effort
+        if prompt.schema:
+            body["format"] = prompt.schema
+        return body
+
+    def reply(self, body: Json, sent: Json) -> Reply:
+        text = _text(body["message"].get("content"))
+        tokens_in, tokens_out = _count(body, "prompt_eval_count"), _count(body, "eval_count")
+        finished = body["done"] and body.get("done_reason") != "length"
+        if body["done"] and not finished and (tokens_out or 0) < sent["options"]["num_predict"]:
+            raise too_long(f"{self.model.address} had no room left for the reply.")
+        return Reply(text, "stop" if finished else "length", _name(body), tokens_in, tokens_out)
+
+
+def dialect_of(model: Model) -> Dialect:
+    """The wire format that the model's provider documents."""
+    return Messages(model) if model.provider == ANTHROPIC else ChatCompletions(model)
+
+
+def _merged(body: Json, added: Mapping[str, Any]) -> Json:
+    for name, value in added.items():
+        both_tables = isinstance(value, dict) and isinstance(body.get(name), dict)
+        body[name] = body[name] | value if both_tables else value
+    return body
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _name(body: Json) -> str | None:
+    return name if isinstance(name := body.get("model"), str) and name else None
+
+
+def _count(usage: Json, *names: str) -> int | None:
+    counts = [usage[name] for name in names if type(usage.get(name)) is int]
+    return sum(counts) if counts else None
