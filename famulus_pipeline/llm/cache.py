@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import Any, NamedTuple, Self
@@ -14,6 +14,7 @@ from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.files import FORMAT
 from famulus_pipeline.project.folder import Project
 
+_TABLES = ("answers", "results")
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS answers (
@@ -21,6 +22,7 @@ CREATE TABLE IF NOT EXISTS answers (
     text TEXT, finish TEXT, model TEXT, parameters TEXT, tokens_in INTEGER, tokens_out INTEGER,
     latency REAL, asks INTEGER, retries INTEGER, answered_at TEXT
 );
+CREATE TABLE IF NOT EXISTS results (purpose TEXT, key TEXT, text TEXT, PRIMARY KEY (purpose, key));
 CREATE TABLE IF NOT EXISTS budget (day TEXT PRIMARY KEY, requests INTEGER);
 PRAGMA user_version = {FORMAT};
 """
@@ -30,7 +32,7 @@ class Entry(NamedTuple):
     """The last reply to a request, with the tokens and time of all replies to it."""
 
     key: str
-    purpose: str
+    purpose: str | None
     server: str
     asked_model: str
     question: str
@@ -80,16 +82,29 @@ class AnswerCache:
         """Keep a reply. Once this returns, killing the process cannot lose it."""
         self._write(f"REPLACE INTO answers VALUES ({','.join('?' * len(entry))})", entry)
 
+    def get_results(self, purpose: str, keys: Iterable[str]) -> dict[str, str]:
+        """The results that there are for these keys."""
+        query = (
+            "SELECT key, text FROM results"
+            " WHERE purpose = ? AND key IN (SELECT value FROM json_each(?))"
+        )
+        return dict(self._read(query, purpose, orjson.dumps(list(keys)).decode()))
+
+    def put_results(self, purpose: str, texts: Mapping[str, str]) -> None:
+        """Keep short texts that a caller has derived from answers, under keys of its own."""
+        statement = "REPLACE INTO results SELECT ?, key, value FROM json_each(?)"
+        self._write(statement, [purpose, orjson.dumps(dict(texts)).decode()])
+
     def count(self, purpose: str) -> int:
-        """How many answers are kept for this purpose."""
-        rows = self._read("SELECT count(*) FROM answers WHERE purpose = ?", purpose)
-        return rows[0][0] if rows else 0
+        """How many answers and results are kept for this purpose."""
+        queries = (f"SELECT count(*) FROM {table} WHERE purpose = ?" for table in _TABLES)
+        return sum(count for query in queries for (count,) in self._read(query, purpose))
 
     def clear(self, purpose: str) -> int:
-        """Forget the answers of one purpose, and tell how many there were."""
+        """Forget the answers and results of one purpose, and tell how many there were."""
         if not self.path.exists():
             return 0
-        return self._write("DELETE FROM answers WHERE purpose = ?", [purpose])
+        return sum(self._write(f"DELETE FROM {t} WHERE purpose = ?", [purpose]) for t in _TABLES)
 
     def export(self, keys: Iterable[str]) -> list[dict[str, Any]]:
         """These answers as JSON objects, in the order of their keys. Unknown keys are left out."""
@@ -98,7 +113,7 @@ class AnswerCache:
             for _, entry in sorted(self.get(keys).items())
         ]
 
-    def typical_tokens_out(self, asked_model: str, purpose: str) -> float | None:
+    def typical_tokens_out(self, asked_model: str, purpose: str | None) -> float | None:
         """The mean length of this model's latest answers, thinking included."""
         rows = self._read(
             "SELECT avg(tokens_out) FROM (SELECT tokens_out FROM answers"

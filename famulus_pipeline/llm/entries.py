@@ -1,6 +1,7 @@
 """What a request is cached under, what its entry amounts to, and what to ask next."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -30,6 +31,9 @@ def keys_of(model: Model, requests: Iterable[Request[Any]]) -> list[str]:
     fixed_parts: dict[tuple[object, ...], str] = {}
     keys = []
     for request in requests:
+        if request.purpose is None:
+            keys.append(os.urandom(16).hex())
+            continue
         schema = orjson.dumps(request.schema, default=dict)
         fixed = (request.system, request.purpose, float(request.temperature), request.max_tokens)
         if (fixed, schema) not in fixed_parts:

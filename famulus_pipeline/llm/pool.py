@@ -115,7 +115,8 @@ class Pool:
             except Fault as fault:
                 self._fail(key, fault, retries=max(0, len(met) - 1))
                 return
-            self._cache.put(entry)
+            if entry.purpose is not None:
+                self._cache.put(entry)
         self.answers[key] = answer
 
     def _ask(

@@ -28,8 +28,11 @@ class Request(Generic[T]):
     """Thinking included. It is raised when a reply breaks off."""
     sample: int = 0
     """Tells repeated draws of one question apart, and is their seed."""
-    purpose: str = "benchmark"
-    """The part of the cache that keeps the answer. Parts are counted and cleared alone."""
+    purpose: str | None = "benchmark"
+    """The part of the cache that keeps the answer, which is counted and cleared alone.
+
+    With None the model is asked afresh, and nothing is kept.
+    """
     private: bool = False
     """Whether the text must stay on this machine."""
 
