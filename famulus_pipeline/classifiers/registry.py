@@ -1,9 +1,9 @@
 """From a spec to a classifier. Nothing heavy is imported until one is made."""
 
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.classifiers import own
+from famulus_pipeline.classifiers.nli import models
 from famulus_pipeline.classifiers.protocol import PROBE_ONLY, AnyClassifier
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
@@ -41,15 +41,9 @@ def check_spec(project: Project, spec: ClassifierSpec) -> None:
     elif spec.model and spec.kind not in ("nli", "llm"):
         raise InputError(f"{spec.kind} takes no model. Write {spec.kind}, not {spec.spec}.")
     if spec.kind == "nli":
-        check_nli_extra()
+        models.check_extra()
     if (spec.split or spec.train_on) and not learns(project, spec):
         raise InputError(f"{spec.spec} does not learn, so split and train-on do not apply to it.")
-
-
-def check_nli_extra() -> None:
-    """Refuse to go on without the libraries that NLI models need."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError("nli needs an extra. Install it with: uv sync --extra nli")
 
 
 def learns(project: Project, spec: ClassifierSpec) -> bool:
@@ -66,6 +60,8 @@ def source_version(project: Project, spec: ClassifierSpec) -> str:
     harness = code_version(*_HARNESS, "logic/relations.py")
     if spec.kind not in _SOURCES:
         return short_id(harness, own.source_hashes(project, spec))
+    if spec.kind == "nli" and spec.model and (folder := models.own_folder(project, spec.model)):
+        harness += models.folder_version(folder)
     bilateral = ("classifiers/bilateral.py", "bilateral") if spec.decide == "bilateral" else ()
     return short_id(harness, code_version(*_SOURCES[spec.kind], *bilateral))
 

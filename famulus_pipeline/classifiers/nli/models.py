@@ -1,0 +1,61 @@
+"""Where a Hugging Face model's files are. Finding out imports no torch."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from famulus_pipeline.project.errors import FamulusError, InputError
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import short_id
+
+DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+
+_TOKENIZER_FILES = ["*.json", "*.model", "*.txt"]
+#: In order of preference. A repository often has the same weights in several formats.
+_WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
+
+
+def check_extra() -> None:
+    """Refuse to go on without the libraries that the models need."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError("nli needs an extra. Install it with: uv sync --extra nli")
+
+
+def own_folder(project: Project, model: str) -> Path | None:
+    """The folder that ``model`` names, if it is one and not a name on the hub."""
+    return folder if (folder := project.path(model)).is_dir() else None
+
+
+def folder_version(folder: Path) -> str:
+    """Changes when a model is saved over this one."""
+    files = {file.name: file.stat() for file in folder.glob("[!.]*") if file.is_file()}
+    return short_id({name: (stat.st_size, stat.st_mtime) for name, stat in files.items()})
+
+
+def fetch(project: Project, model: str) -> tuple[Path, str]:
+    """The model's folder and revision. The hub is asked only for a model that is not on disk."""
+    if folder := own_folder(project, model):
+        return folder, folder_version(folder)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        if isinstance(config := try_to_load_from_cache(model, "config.json"), str):
+            folder = Path(config).parent
+            if _has_weights(folder) and any(folder.glob("tokenizer*")):
+                return folder, folder.name
+        for weights in _WEIGHT_FILES:
+            folder = Path(snapshot_download(model, allow_patterns=[*_TOKENIZER_FILES, weights]))
+            if _has_weights(folder):
+                return folder, folder.name
+    # The hub's client passes on the errors of whichever HTTP library it is built on.
+    except Exception as error:
+        raise FamulusError(
+            f"Cannot download the model {model} ({type(error).__name__}). "
+            "Check its name and the connection, or name a folder that holds it."
+        ) from error
+    raise InputError(f"The model {model} has no PyTorch weights. Choose another.")
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(any(folder.glob(weights)) for weights in _WEIGHT_FILES)

@@ -1,0 +1,103 @@
+"""An NLI model's probabilities for premises and hypotheses, each computed once per project."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from famulus_pipeline.classifiers.nli.models import DEFAULT_MODEL, check_extra, fetch
+from famulus_pipeline.project.errors import FamulusError
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import digest
+from famulus_pipeline.project.progress import Progress, silent
+
+#: The columns of ``Scores.probabilities``.
+ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
+
+_TABLE = """
+    CREATE TABLE IF NOT EXISTS scores (
+        key BLOB PRIMARY KEY, entailment REAL, neutral REAL, contradiction REAL
+    ) WITHOUT ROWID
+"""
+_LOOK_UP = "SELECT entailment, neutral, contradiction FROM scores WHERE key = ?"
+#: Pairs that are tokenised and sorted at a time, which bounds the memory.
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A row for each premise and hypothesis."""
+
+    probabilities: NDArray[np.float64]
+    """Of entailment, neutral and contradiction; NaN for a pair that is too long for the model."""
+    cached: NDArray[np.bool_]
+
+
+class NliScorer:
+    """Loads the model only when it meets a pair that is not in the project's cache."""
+
+    def __init__(
+        self, project: Project, model: str | None = None, progress: Progress = silent
+    ) -> None:
+        check_extra()
+        self.model = model or DEFAULT_MODEL
+        self._project, self._progress = project, progress
+
+    @cached_property
+    def _files(self) -> tuple[Path, str]:
+        return fetch(self._project, self.model)
+
+    @property
+    def revision(self) -> str:
+        """The model's commit on the hub, or the state of its folder."""
+        return self._files[1]
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Scores:
+        """The scores of (premise, hypothesis) pairs. An interrupted call keeps what it has done."""
+        keys = [bytes.fromhex(digest(self.revision, *pair))[:16] for pair in pairs]
+        with self._cache() as cache:
+            rows = {key: cache.execute(_LOOK_UP, [key]).fetchone() for key in keys}
+            missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if not rows[key]}
+            for fresh in self._compute(missing):
+                with cache:
+                    cache.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?, ?, ?)", fresh)
+                rows.update((row[0], row[1:]) for row in fresh)
+        return Scores(
+            np.array([rows[key] for key in keys], dtype=np.float64).reshape(-1, 3),
+            np.array([key not in missing for key in keys], dtype=np.bool_),
+        )
+
+    def _compute(self, missing: dict[bytes, tuple[str, str]]) -> Iterator[list[tuple[Any, ...]]]:
+        if not missing:
+            return
+        from famulus_pipeline.classifiers.nli.network import load_network
+
+        network, keys, done = load_network(*self._files), list(missing), 0
+        for start in range(0, len(keys), _CHUNK):
+            chunk = keys[start : start + _CHUNK]
+            for batch in network.run([missing[key] for key in chunk]):
+                yield [(chunk[number], *(scores or [None] * 3)) for number, scores in batch]
+                done += len(batch)
+                self._progress("nli", done, len(keys))
+
+    @contextmanager
+    def _cache(self) -> Iterator[sqlite3.Connection]:
+        path = self._project.state / "nli.sqlite"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(path, timeout=60)) as cache:
+                # The switch to WAL does not wait for another process that makes it too.
+                with FileLock(path.with_suffix(".lock")):
+                    cache.execute("PRAGMA journal_mode = WAL")
+                    cache.execute(_TABLE)
+                cache.execute("PRAGMA synchronous = NORMAL")
+                yield cache
+        except sqlite3.DatabaseError as error:
+            raise FamulusError(f"Cannot use {path}: {error}. Delete it to start anew.") from error
