@@ -1,0 +1,106 @@
+"""``runs/bench.duckdb``: every stored run, for SQL. It needs no other file."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from famulus_pipeline.project.files import replacing
+from famulus_pipeline.project.hashing import code_version
+from famulus_pipeline.project.tables import PREDICTIONS
+from famulus_pipeline.report.database_rows import JSON_COLUMNS, runs_frame, standings_frame
+from famulus_pipeline.report.leaderboard import current_runs
+from famulus_pipeline.report.standings import Leaderboard
+from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.runs.store import load_predictions, load_run, run_ids
+
+DATABASE_FILE = "bench.duckdb"
+
+_BATCH_ROWS = 250_000
+_OFFLINE = {"autoinstall_known_extensions": False}
+_LEADERBOARD = """
+    CREATE OR REPLACE VIEW leaderboard AS
+    SELECT * EXCLUDE (ranking, own_pairs) FROM standings WHERE own_pairs
+    ORDER BY board, rank NULLS LAST, macro_f1 DESC, classifier
+"""
+
+
+def write_database(runs_dir: Path, leaderboard: Leaderboard) -> Path:
+    """Build the database aside and rename it, so that an open session never blocks it."""
+    path = runs_dir / DATABASE_FILE
+    records = [load_run(runs_dir, run_id) for run_id in run_ids(runs_dir)]
+    # In the past, so that any later write gives the file another time.
+    built_at = int(time.time()) - 2
+    with replacing(path) as aside:
+        kept = _carry_over(path, aside, {record.run_id for record in records})
+        with duckdb.connect(aside, config=dict(_OFFLINE)) as database:
+            if not kept:
+                empty = pl.DataFrame(schema={"run_id": pl.String, **PREDICTIONS})
+                _load(database, "CREATE TABLE predictions AS", empty)
+            for batch in _batches(runs_dir, [r for r in records if r.run_id not in kept]):
+                _load(database, "INSERT INTO predictions", batch)
+            runs = runs_frame(records, set(current_runs(leaderboard)))
+            _load(database, "CREATE OR REPLACE TABLE runs AS", runs)
+            standings = standings_frame(leaderboard)
+            _load(database, "CREATE OR REPLACE TABLE standings AS", standings)
+            database.execute(_LEADERBOARD)
+            database.execute(f"COMMENT ON TABLE predictions IS '{_stamp(built_at)}'")
+        os.utime(aside, (built_at, built_at))
+        # The log of a session on the old file must not be replayed onto the new one.
+        path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+    return path
+
+
+def _carry_over(path: Path, aside: Path, stored: set[str]) -> set[str]:
+    """Start from a copy of the last database, and return the runs whose predictions it has.
+
+    Runs never change, so only new ones need loading. That holds unless someone wrote to the
+    file, other code made it, or a run was deleted; then the build starts from nothing.
+    """
+    try:
+        stamp = _stamp(path.stat().st_mtime)
+        shutil.copyfile(path, aside)
+        with duckdb.connect(aside, read_only=True, config=dict(_OFFLINE)) as database:
+            stamps = database.execute("SELECT comment FROM duckdb_tables()").fetchall()
+            kept = {run_id for (run_id,) in database.execute("SELECT run_id FROM runs").fetchall()}
+        if (stamp,) in stamps and kept and kept <= stored:
+            return kept
+    except (OSError, duckdb.Error):
+        pass
+    aside.unlink(missing_ok=True)
+    return set()
+
+
+def _stamp(modified: float) -> str:
+    code = code_version("report/database.py", "runs/store.py", "project/tables.py")
+    return f"built at {modified:.3f} by {code}"
+
+
+def _batches(runs_dir: Path, records: Sequence[RunRecord]) -> Iterator[pl.DataFrame]:
+    """The predictions of these runs: small runs together, and never all in memory at once."""
+    frames: list[pl.DataFrame] = []
+    for record in records:
+        frame = load_predictions(runs_dir, record)
+        frames.append(frame.select(pl.lit(record.run_id).alias("run_id"), pl.all()))
+        if sum(map(len, frames)) >= _BATCH_ROWS or record is records[-1]:
+            yield pl.concat(frames)
+            frames = []
+
+
+def _load(database: duckdb.DuckDBPyConnection, statement: str, frame: pl.DataFrame) -> None:
+    database.register("handed_over", _Stream(frame))
+    json = [f'"{name}"::JSON AS "{name}"' for name in frame.columns if name in JSON_COLUMNS]
+    replaced = f"REPLACE ({', '.join(json)})" if json else ""
+    database.execute(f"{statement} SELECT * {replaced} FROM handed_over")
+    database.unregister("handed_over")
+
+
+class _Stream:
+    """A frame as a bare Arrow stream. Given the frame itself, DuckDB would ask for pyarrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self.__arrow_c_stream__ = frame.__arrow_c_stream__

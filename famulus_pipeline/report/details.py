@@ -1,0 +1,75 @@
+"""One run, or one classifier's runs, in full."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+from rich.console import Console
+
+from famulus_pipeline.report.board_tables import (
+    SLICES,
+    effort_table,
+    filled,
+    review_table,
+    scores_table,
+    shown_name,
+    slice_table,
+    why_apart,
+)
+from famulus_pipeline.report.matrix_table import class_table, matrix_tables
+from famulus_pipeline.report.pools import pools_by_board
+from famulus_pipeline.report.standings import Entry
+from famulus_pipeline.report.table import Cell, Table
+from famulus_pipeline.report.terminal import print_heading, print_tables
+from famulus_pipeline.report.wording import Wording
+from famulus_pipeline.runs.record import RunRecord
+
+_SETUP = ("created_at", "parent", "version", "model", "mode", "decision", "benchmark_sha256")
+_SETUP_TABLES = ("properties", "task", "environment", "usage")
+
+
+def pooled_entries(runs_dir: Path, records: Sequence[RunRecord]) -> dict[str, Entry]:
+    """One classifier's runs, pooled for each board."""
+    pools = pools_by_board(runs_dir, records)
+    return {board: pool.entry() for board, (pool,) in pools.items()}
+
+
+def print_details(entries: dict[str, Entry], record: RunRecord | None, console: Console) -> None:
+    """Print each board's entry, and for a single run how it was made."""
+    words = Wording()
+    for board, entry in entries.items():
+        title = f"{shown_name(entry, words)}. {words.board_title(board)}"
+        if entry["standing"] == "unfinished":
+            title += f" ({why_apart(entry, words)})"
+        print_heading(title, words.board_note(board), console)
+        metrics = entry["metrics"]
+        tables = [
+            *matrix_tables(metrics, words),
+            class_table(metrics, words),
+            scores_table([entry], words),
+            review_table([entry], words),
+            *(slice_table([entry], facet, words) for facet in SLICES),
+            effort_table([entry], words),
+            _runs_table(entry, words),
+        ]
+        print_tables(filled(tables), console)
+    if record:
+        print_tables([_setup_table(record, words)], console)
+
+
+def _runs_table(entry: Entry, words: Wording) -> Table:
+    rows: list[list[Cell]] = [list(run) for run in entry["runs"].items()]
+    return Table("runs", words("runs"), [words("collection"), words("run_id")], rows, words)
+
+
+def _setup_table(record: RunRecord, words: Wording) -> Table:
+    facts: dict[str, Any] = {name: getattr(record, name) for name in _SETUP}
+    for name in _SETUP_TABLES:
+        facts |= {f"{name}.{key}": value for key, value in getattr(record, name).items()}
+    rows: list[list[Cell]] = [
+        [name, value if isinstance(value, str) else orjson.dumps(value).decode()]
+        for name, value in facts.items()
+        if value is not None
+    ]
+    return Table("setup", words("setup"), [words("field"), words("value")], rows, words)

@@ -1,0 +1,59 @@
+"""Leaderboards and tables as Markdown, for Dagster's UI and the handbook."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from famulus_pipeline.report.board_tables import leaderboard_tables
+from famulus_pipeline.report.matrix_table import matrix_tables
+from famulus_pipeline.report.standings import Leaderboard
+from famulus_pipeline.report.table import Table, printable
+from famulus_pipeline.report.wording import Wording
+
+# What GitHub, Pandoc or Quarto could read as markup, mathematics, a citation or a shortcode.
+_MARKUP = re.compile(r"""[\\`*_{}\[\]<>#|$&~^@"']|(?<=-)-|:(?=\w+:|//)""")
+
+
+def leaderboard_markdown(leaderboard: Leaderboard) -> str:
+    """Every board with its tables."""
+    words = Wording()
+    parts = []
+    for board in leaderboard["boards"]:
+        parts += [f"## {escape(words.board_title(board['board']))}", escape(board["note"])]
+        parts += map(table_markdown, leaderboard_tables(board, words))
+    parts += [
+        escape(words("waiting", name=name, reasons="; ".join(reasons)))
+        for name, reasons in leaderboard["waiting"].items()
+    ]
+    return "\n\n".join(parts or [words("no_runs")]) + "\n"
+
+
+def matrix_markdown(metrics: Mapping[str, Any]) -> str:
+    """The error matrices among a run's metrics."""
+    return "\n\n".join(map(table_markdown, matrix_tables(metrics, Wording()))) + "\n"
+
+
+def table_markdown(table: Table) -> str:
+    """A table under its title, with its notes."""
+    notes = [escape(" ".join(table.notes))] if table.notes else []
+    return "\n\n".join([f"**{escape(table.title)}**", pipe_table(table), *notes])
+
+
+def pipe_table(table: Table) -> str:
+    """The cells alone. Pandoc sizes the columns by their dashes, so those follow the text."""
+    texts = table.texts()
+    rules = []
+    for n, numeric in enumerate(table.numeric()):
+        longest_word = max(map(len, table.header[n].split()), default=0)
+        dashes = "-" * (max(longest_word, *(min(len(row[n]), 30) for row in texts), 2) + 1)
+        rules.append(f"{dashes}:" if numeric else f":{dashes}")
+    return "\n".join([_line(table.header), f"|{'|'.join(rules)}|", *map(_line, texts)])
+
+
+def escape(text: str) -> str:
+    """Text that stays text."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def _line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(escape, cells))} |"

@@ -1,0 +1,72 @@
+"""The shape of ``runs/leaderboard.json``, which holds all that any report shows."""
+
+from typing import Any, Literal, TypedDict
+
+ALWAYS_INDEPENDENT = "always independent"
+PROBE_ONLY = "probe-only"
+
+Standing = Literal["ranked", "hold-out", "baseline", "incomplete", "other pairs", "unfinished"]
+#: Those who appear in no ranking.
+APART: tuple[Standing, ...] = ("incomplete", "other pairs", "unfinished")
+
+
+class Entry(TypedDict):
+    """A classifier's runs on one board, pooled and scored on all the pairs that they have."""
+
+    classifier: str
+    standing: Standing
+    own_gold: bool
+    runs: dict[str, str]
+    """The run's id for each collection."""
+    missing: list[str]
+    """The board's collections on which it has no current run."""
+    metrics: dict[str, Any]
+    before_review: dict[str, Any] | None
+    """The scores under the gold as it was made; None if no verdict touches these runs."""
+    effort: dict[str, float | None]
+    """``wall_time``, ``pairs_per_second``, ``tokens_in``, ``tokens_out``, ``cost`` and
+    ``cost_per_1000_pairs``."""
+
+
+class Row(TypedDict):
+    """A classifier or a baseline, scored on the pairs of one ranking."""
+
+    classifier: str
+    own_gold: bool
+    rank: int | None
+    """Shared by those that the paired test cannot set apart; None for a baseline."""
+    tied: bool
+    beats: list[str]
+    """Those that the paired test finds worse."""
+    metrics: dict[str, Any]
+
+
+class Ranking(TypedDict):
+    """Classifiers on the very same pairs, the best first, and then the baselines."""
+
+    kind: Literal["all pairs", "hold-out", "source pairs"]
+    split: float | None
+    collections: list[str]
+    pairs: int
+    tested: bool
+    """False where the groups are too few for intervals and ties."""
+    rows: list[Row]
+
+
+class Board(TypedDict):
+    """All results on one kind of gold."""
+
+    board: str
+    note: str
+    """What this gold can show, and what it cannot."""
+    classes: list[str]
+    collections: list[str]
+    rankings: list[Ranking]
+    entries: list[Entry]
+
+
+class Leaderboard(TypedDict):
+    """The boards, and for each classifier why some of its runs are still to come."""
+
+    boards: list[Board]
+    waiting: dict[str, list[str]]

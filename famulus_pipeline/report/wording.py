@@ -1,0 +1,32 @@
+"""The words and number formats of the reports: English, and German for the handbook."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+
+class Wording:
+    """The phrases in ``words/<language>.toml``."""
+
+    def __init__(self, language: Literal["en", "de"] = "en") -> None:
+        path = Path(__file__).with_name("words") / f"{language}.toml"
+        self._phrases: dict[str, str] = tomllib.loads(path.read_text(encoding="utf-8"))
+        self._marks = str.maketrans(",.", self("thousands_mark") + self("decimal_mark"))
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """A phrase with its gaps filled. Counts among the values get their thousands marked."""
+        shown = {k: self.number(v) if isinstance(v, int) else v for k, v in values.items()}
+        return self._phrases[key].format(**shown)
+
+    def number(self, value: float, digits: int = 0) -> str:
+        """A number with this language's marks."""
+        return f"{value:z,.{digits}f}".translate(self._marks)
+
+    def board_title(self, board: str) -> str:
+        """The heading of a board."""
+        kind, _, name = board.partition(":")
+        return self(f"board_{kind}", name=name)
+
+    def board_note(self, board: str) -> str:
+        """What a board's gold can show, and what it cannot."""
+        return self(f"note_{board.partition(':')[0]}")

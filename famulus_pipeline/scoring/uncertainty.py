@@ -1,0 +1,152 @@
+"""Intervals and paired tests from the jackknife over groups.
+
+Pairs that share a text are not independent, so a score is computed again with each group left
+out in turn. Every score is a function of counts, which makes that one pass over the pairs, and
+unlike a bootstrap it needs no seed.
+"""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from famulus_pipeline.scoring.outcomes import Array
+
+ALPHA = 0.05
+#: With fewer effective groups than this, intervals and tests do not keep their level.
+MIN_GROUPS = 10
+
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+# The last digits depend on the order of the groups, which differs between machines.
+_DIGITS = 8
+
+
+class Groups:
+    """The groups of some pairs, in an order that does not depend on that of the pairs."""
+
+    def __init__(self, group: Array) -> None:
+        names, self._index = np.unique(group, return_inverse=True)
+        self.count = len(names)
+
+    def sums(self, counts: Array) -> Array:
+        """A count per pair, summed over each group."""
+        return np.bincount(self._index, counts, minlength=self.count)
+
+    def totals(self, counts: Array) -> Array:
+        """A count per pair, summed over all groups and then over all but each one."""
+        sums = self.sums(counts)
+        return float(sums.sum()) - np.concatenate(([0.0], sums))
+
+
+def effective_groups(sizes: Array) -> float:
+    """Kish's number of equal groups that these are worth: one giant among many makes about 1."""
+    return float(sizes.sum() ** 2 / (sizes**2).sum()) if sizes.any() else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A score, with all that its interval needs."""
+
+    scores: Array
+    """On all groups, then without each one; NaN where it is undefined."""
+    cases: Array
+    """How many of the cases behind the score each group has."""
+    least: float = 0.0
+    """The lowest value that the score can take. The highest is 1."""
+
+    @property
+    def value(self) -> float | None:
+        """The score, or None where it is undefined."""
+        return None if math.isnan(self.scores[0]) else float(self.scores[0])
+
+    @property
+    def has_interval(self) -> bool:
+        """Whether there are enough groups, none of which decides the score alone."""
+        return effective_groups(self.cases) >= MIN_GROUPS and not np.isnan(self.scores).any()
+
+    def interval(self) -> list[float] | None:
+        """Wilson's 95% interval, for as many independent cases as would give this variance."""
+        if not self.has_interval:
+            return None
+        span = 1 - self.least
+        shares = (self.scores - self.least) / span
+        share = float(shares[0])
+        variance, freedom = _jackknife(shares[1:])
+        if variance:
+            cases = min(share * (1 - share) / variance, float(self.cases.sum()))
+        else:  # a perfect score shows no variance, and a whole group may yet fail at once
+            cases = effective_groups(self.cases)
+        bounds = wilson(share, cases, _critical(freedom)) if cases else (0.0, 1.0)
+        return [round(self.least + span * bound, _DIGITS) for bound in bounds]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One score less another on the same pairs. What cannot be known is None."""
+
+    value: float | None
+    interval: list[float] | None = None
+    p_value: float | None = None
+
+    @property
+    def significant(self) -> bool:
+        """Whether the two can be told apart."""
+        return self.p_value is not None and self.p_value < ALPHA
+
+
+def paired_test(first: Estimate, second: Estimate) -> Difference:
+    """The two-sided test that two classifiers score alike. Both must be of the same pairs."""
+    if first.value is None or second.value is None:
+        return Difference(None)
+    value = first.value - second.value
+    if not (first.has_interval and second.has_interval):
+        return Difference(value)
+    variance, freedom = _jackknife((first.scores - second.scores)[1:])
+    if not variance:
+        # The groups all differ alike, so their signs are the only evidence there is.
+        groups = effective_groups(first.cases)
+        return Difference(value, None, 2 * 0.5**groups if round(value, _DIGITS) else 1.0)
+    error = math.sqrt(variance)
+    reach = _critical(freedom) * error
+    return Difference(
+        value,
+        [round(value - reach, _DIGITS), round(value + reach, _DIGITS)],
+        float(f"{_tails(value / error, freedom):.{_DIGITS}g}"),
+    )
+
+
+def wilson(share: float, cases: float, critical: float = _Z) -> tuple[float, float]:
+    """The 95% interval for a share of independent cases."""
+    pull = critical**2 / cases
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+
+
+def _jackknife(left_out: Array) -> tuple[float, float]:
+    """The variance, and Satterthwaite's degrees of freedom: few, if few groups make it up."""
+    count = len(left_out)
+    if np.ptp(left_out) < 1e-14:
+        return 0.0, count - 1
+    squares = (left_out - left_out.mean()) ** 2
+    total, unsteadiness = float(squares.sum()), float(squares.var()) * count
+    freedom = min(2 * total**2 / unsteadiness, count - 1) if unsteadiness else count - 1
+    return total * (count - 1) / count, freedom
+
+
+# Student's t by Wallace's normal approximation, which can be inverted in closed form. It spares
+# every rebuild of the leaderboard the import of scipy.
+
+
+def _tails(t: float, freedom: float) -> float:
+    z = math.sqrt(freedom * math.log1p(t**2 / freedom)) * _shrinkage(freedom)
+    return math.erfc(z / math.sqrt(2))
+
+
+def _critical(freedom: float) -> float:
+    return math.sqrt(freedom * math.expm1((_Z / _shrinkage(freedom)) ** 2 / freedom))
+
+
+def _shrinkage(freedom: float) -> float:
+    return (8 * freedom + 1) / (8 * freedom + 3)
