@@ -5,16 +5,14 @@ would read "cannot be verified" as verified; whatever is hedged or at odds with 
 """
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import orjson
 
+from famulus_pipeline.llm.replies import without_thinking
 from famulus_pipeline.logic.bilateral import E, F, T, TruthValueComponent
 
-_THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
 _JSON_KEY = re.compile(r"""\{\s*["']""")
 _MARKUP = str.maketrans('*_`"“”[]()#’', "           '")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
@@ -39,47 +37,30 @@ class Side:
     outcome: str
     """What the assertion is shown to be when this side succeeds."""
 
-    @property
-    def verdicts(self) -> tuple[str, str]:
-        """The words that a model is asked to use for ``t`` and ``f``."""
-        return self.participle.upper(), f"CANNOT {self.verb.upper()}"
-
-    @property
-    def schema(self) -> dict[str, Any]:
-        """One verdict in JSON. The reason comes first, so that the verdict can follow from it."""
-        return object_schema(
-            {"reason": {"type": "string"}, "verdict": {"type": "string", "enum": [*self.verdicts]}}
-        )
+    @cached_property
+    def verdicts(self) -> dict[str, TruthValueComponent]:
+        """The words that a model is asked to use."""
+        return {self.participle.upper(): T, f"CANNOT {self.verb.upper()}": F}
 
     def read(self, reply: str) -> TruthValueComponent:
         """The verdict in a reply of JSON or free text."""
-        reply = _THINKING.sub("", reply)
-        if _JSON_KEY.search(reply):
-            return self._in_json(_json_object(reply))
-        return self._in_text(reply)
+        reply = without_thinking(reply)
+        return self._in_json(reply) if _JSON_KEY.search(reply) else self._in_text(reply)
 
-    def read_each(self, reply: str, names: Sequence[str]) -> list[tuple[TruthValueComponent, str]]:
-        """The verdict and its reason under each name, in a reply on several assertions."""
-        reply = _THINKING.sub("", reply)
-        if _JSON_KEY.search(reply):
-            content = _json_object(reply)
-            entries = [content.get(name.lower()) for name in names]
-            return [(self._in_json(entry), _reason(entry)) for entry in entries]
-        heading = rf"(?m)^[^\w\n]*({'|'.join(map(re.escape, names))})\b[^\w\n]*"
-        parts = re.split(heading, reply)[1:]
-        passages = dict.fromkeys(names, "")
-        for name, passage in zip(parts[::2], parts[1::2], strict=True):
-            passages[name] += f"{passage}\n"
-        return [(self._in_text(passage), passage.strip()) for passage in passages.values()]
+    def parse(self, reply: str) -> TruthValueComponent:
+        """The same for a request, which is put again while its reply has no verdict."""
+        if (verdict := self.read(reply)) is E:
+            raise ValueError(f"it must end with a line that says {' or '.join(self.verdicts)}")
+        return verdict
 
-    def _in_json(self, entry: object) -> TruthValueComponent:
-        if isinstance(entry, str):
-            return self._in_text(entry)
-        if not isinstance(entry, dict):
+    def _in_json(self, reply: str) -> TruthValueComponent:
+        try:
+            content = orjson.loads(reply[reply.find("{") : reply.rfind("}") + 1])
+        except orjson.JSONDecodeError:
             return E
-        fields = _lower_keys(entry)
-        if "verdict" in fields:
-            return self._in_json(fields["verdict"])
+        fields = {key.lower(): value for key, value in content.items()}
+        if isinstance(verdict := fields.get("verdict"), str):
+            return self._in_text(verdict)
         flag = fields.get(self.participle)
         return T if flag is True else F if flag is False else E
 
@@ -133,29 +114,3 @@ class Side:
 VERIFICATION = Side("verify", "verified", "verifiable", "true")
 REFUTATION = Side("refute", "refuted", "refutable", "false")
 SIDES = (VERIFICATION, REFUTATION)
-
-
-def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    """An object with exactly these properties, as strict providers demand."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def _json_object(reply: str) -> dict[str, object]:
-    """The object in a reply, fenced or not; an empty one if it is broken."""
-    try:
-        return _lower_keys(orjson.loads(reply[reply.find("{") : reply.rfind("}") + 1]))
-    except orjson.JSONDecodeError:
-        return {}
-
-
-def _lower_keys(content: dict[str, object]) -> dict[str, object]:
-    return {key.lower(): value for key, value in content.items()}
-
-
-def _reason(entry: object) -> str:
-    return str(_lower_keys(entry).get("reason") or "") if isinstance(entry, dict) else ""

@@ -92,14 +92,5 @@ def test_a_hedged_broken_or_divided_reply_is_undefined(reply):
 
 @given(st.sampled_from(SIDES), st.text(), st.booleans())
 def test_the_reason_never_changes_a_json_verdict(side, reason, succeeded):
-    reply = json.dumps({"reason": reason, "verdict": side.verdicts[not succeeded]})
+    reply = json.dumps({"reason": reason, "verdict": [*side.verdicts][not succeeded]})
     assert side.read(reply) == ("t" if succeeded else "f")
-
-
-def test_named_verdicts_are_read_from_json_and_from_lines():
-    as_json = '{"tt": {"reason": "a rule", "verdict": "verified"}, "TF": "CANNOT VERIFY"}'
-    as_lines = "Here you are.\n- **TT**: VERIFIED - a rule\n- **TF**: Cannot be verified."
-    for reply in (as_json, as_lines):
-        read = VERIFICATION.read_each(reply, ["TT", "TF", "FT"])
-        assert [verdict for verdict, _ in read] == ["t", "f", "e"]
-        assert "a rule" in read[0][1]
