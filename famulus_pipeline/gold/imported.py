@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from famulus_pipeline.gold.imports.pair import PLAIN, Labeller, Pair, plain_pair
+from famulus_pipeline.gold.imports.pair import PLAIN, Labeller, Pair, plain_pair, tidy
 from famulus_pipeline.logic.relations import LABELS, gold_of, known_cells, labels_in
 from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.files import FORMAT, read_text, replacing
@@ -38,6 +38,11 @@ class About(BaseModel):
     repeats: int = 0
     both_ways: int = 0
     skipped: dict[str, int] = Field(default_factory=dict)
+
+    @field_validator("credit", "licence")
+    @classmethod
+    def _one_printable_line(cls, text: str) -> str:
+        return tidy("".join(char if char.isprintable() else " " for char in text))
 
     @field_validator("classes")
     @classmethod
@@ -106,33 +111,27 @@ def load_imported(path: Path, name: str) -> Imported:
     # Late, since read_about serves commands that load no tables.
     import polars as pl
 
-    from famulus_pipeline.corpus.reading import reading
+    from famulus_pipeline.corpus.reading import readings
     from famulus_pipeline.project.tables import PROBES, SENTENCES, conform
 
     about = read_about(path)
-    sentences: dict[str, tuple[str, str, str, str]] = {}
-    probes: dict[tuple[str, str], dict[str, Any]] = {}
-    for row in parse_sheet(read_text(path), path, [PLAIN]).rows:
-        pair = plain_pair(row)
-        if (pair.sentence, pair.probe) in probes:
-            raise row.error("this pair is there twice. Run famulus-logic import on the file.")
-        if pair.sentence not in sentences:
-            sentence_id = short_id(name, name, pair.sentence)
-            language = row.required("language")
-            sentences[pair.sentence] = sentence_id, pair.sentence, reading(pair.sentence), language
-        probes[pair.sentence, pair.probe] = _probe(
-            pair, sentences[pair.sentence][0], reading(pair.probe), about
-        )
-    columns = dict.fromkeys(["id", "text", "reading", "language"], pl.String)
-    frame = pl.DataFrame(list(sentences.values()), columns, orient="row").with_columns(
+    pairs = _stored_pairs(path)
+    spoken = {pair.sentence: pair.language for pair in pairs}
+    ids = {text: short_id(name, name, text) for text in spoken}
+    sentences = pl.DataFrame(
+        {"id": [*ids.values()], "text": [*ids], "language": [*spoken.values()]}
+    )
+    sentences = sentences.with_columns(
+        reading=readings(pl.col("text")),
         collection=pl.lit(name),
         document=pl.lit(name),
         position=pl.int_range(pl.len()),
         provenance=pl.lit([], SENTENCES["provenance"]),
     )
+    probes = pl.DataFrame([_probe(pair, ids[pair.sentence], about) for pair in pairs], PROBES)
     return Imported(
-        conform(frame, SENTENCES),
-        pl.DataFrame(list(probes.values()), PROBES),
+        conform(sentences, SENTENCES),
+        probes.with_columns(probe=readings(pl.col("probe"))),
         about.classes,
         about.credit,
         about.licence,
@@ -140,13 +139,26 @@ def load_imported(path: Path, name: str) -> Imported:
     )
 
 
-def _probe(pair: Pair, sentence_id: str, probe: str, about: About) -> dict[str, Any]:
+def _stored_pairs(path: Path) -> list[Pair]:
+    """The pairs, checked again since the file may have been edited."""
+    pairs: dict[tuple[str, str], Pair] = {}
+    for row in parse_sheet(read_text(path), path, [PLAIN]).rows:
+        row.required("language")
+        pair = plain_pair(row)
+        if pairs.setdefault((pair.sentence, pair.probe), pair) is not pair:
+            raise row.error("this pair is there twice. Run famulus-logic import on the file.")
+    if not pairs:
+        raise InputError(f"{path} holds no pair. Import it again.")
+    return list(pairs.values())
+
+
+def _probe(pair: Pair, sentence_id: str, about: About) -> dict[str, Any]:
     # Gold counts as human only on somebody's word: that of a published set, or the user's.
     status = "human" if about.labelled_by == "people" else "generated"
     return {
         "probe_id": short_id(sentence_id, pair.probe, GENERATOR),
         "sentence_id": sentence_id,
-        "probe": probe,
+        "probe": pair.probe,
         "label": gold_of(pair.labels),
         "cells": [cell for cell, impossible in known_cells(pair.labels).items() if impossible],
         "rule": pair.rule or None,

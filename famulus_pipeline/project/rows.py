@@ -168,7 +168,9 @@ def _record(lines: Sequence[str], start: int, separator: str, width: int) -> tup
         if complete:
             return plain, 1
         raise
-    return (plain, 1) if complete and len(cells) != width else (cells, reader.line_num)
+    taken = lines[start : start + reader.line_num]
+    whole_rows = len(taken) > 1 and all(line.count("\t") + 1 == width for line in taken)
+    return (plain, 1) if complete and (whole_rows or len(cells) != width) else (cells, len(taken))
 
 
 def _json_sheet(lines: Sequence[str], path: Path, layouts: Sequence[Sequence[str]]) -> Sheet:

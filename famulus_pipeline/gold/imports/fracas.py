@@ -62,7 +62,7 @@ def fracas(text: str, path: Path, language: str | None) -> Source:
 
 def _parse(text: str, path: Path) -> etree._Element:
     parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True
+        encoding="utf-8", resolve_entities="internal", remove_comments=True, remove_pis=True
     )
     try:
         root = etree.fromstring(text.lstrip().encode(), parser)

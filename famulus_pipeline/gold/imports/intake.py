@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
+from statistics import mode
 
 from famulus_pipeline.corpus.language import languages
 from famulus_pipeline.gold.imported import About
@@ -55,13 +57,14 @@ def take_in(
         both_ways=merged.both_ways,
         skipped=dict(source.skipped),
     )
-    return Intake(about, _with_languages(pairs))
+    return Intake(about, _with_languages(pairs, alike=source.one_language))
 
 
-def _with_languages(pairs: list[Pair]) -> list[Pair]:
+def _with_languages(pairs: list[Pair], *, alike: bool) -> list[Pair]:
     # Sentence and probe together give the detector twice the evidence.
-    found = iter(languages([f"{p.sentence} {p.probe}" for p in pairs if not p.language]))
-    return [pair if pair.language else replace(pair, language=next(found)) for pair in pairs]
+    found = languages([f"{p.sentence} {p.probe}" for p in pairs if not p.language])
+    codes = repeat(mode(found)) if alike and found else iter(found)
+    return [pair if pair.language else replace(pair, language=next(codes)) for pair in pairs]
 
 
 def account(intake: Intake) -> list[str]:

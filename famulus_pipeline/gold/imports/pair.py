@@ -1,6 +1,7 @@
 """What every reader of outside gold yields, and how a label may be written."""
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -66,6 +67,8 @@ class Source:
     labelled_by: Labeller = "unstated"
     skipped: Counter[str] = field(default_factory=Counter)
     """Rows that hold no gold, by reason."""
+    one_language: bool = False
+    """Whether the set has a version for each language, so that a collection must not mix them."""
 
 
 def tidy(text: str) -> str:
@@ -79,6 +82,21 @@ def pair_in(
     """The pair that a row holds in the first two of these columns."""
     sentence, probe = (tidy(row.required(column)) for column in columns[:2])
     return Pair(row.line, sentence, probe, labels, language, rule)
+
+
+def language_code(text: str) -> str | None:
+    """The ISO 639 code in ``de``, ``DE`` or ``de-AT``; None if the text is no such code."""
+    match = re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z]+)?", text.strip().lower())
+    return match[1] if match else None
+
+
+def language_of(row: Row) -> str:
+    """The language that a row names; empty if it names none."""
+    text = row.text("language")
+    code = text and language_code(text)
+    if code is None:
+        raise row.error(f"unknown language {text[:80]!r}. Write a code such as de, la, fr or en.")
+    return code
 
 
 def labels_named(row: Row, column: str, words: dict[str, frozenset[str]]) -> frozenset[str]:
@@ -108,5 +126,5 @@ def plain_pair(row: Row, columns: Sequence[str] = PLAIN) -> Pair:
     conflict = row.values.get("conflict") is True
     if mimics in labels and not conflict:
         raise row.error(f"a near miss cannot mimic {mimics}, which its label accepts.")
-    pair = pair_in(row, columns, labels, row.text("language").lower(), tidy(row.text("rule")))
+    pair = pair_in(row, columns, labels, language_of(row), tidy(row.text("rule")))
     return replace(pair, near_miss=near_miss, mimics=mimics, conflict=conflict)

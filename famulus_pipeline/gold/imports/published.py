@@ -10,6 +10,7 @@ from famulus_pipeline.gold.imports.pair import (
     NOT_ENTAILMENT,
     Source,
     labels_named,
+    language_of,
     pair_in,
 )
 from famulus_pipeline.project.rows import Row, keyword
@@ -17,6 +18,7 @@ from famulus_pipeline.project.rows import Row, keyword
 SICK = ("sentence_a", "sentence_b", "entailment_ab", "entailment_ba")
 SICK_SEMEVAL = ("sentence_a", "sentence_b", "entailment_judgment")
 GLUE = ("premise", "hypothesis", "label", "lexical_semantics", "predicate_argument_structure")
+SICK_ONE_WAY = ("sentence_a", "sentence_b", "entailment_label")
 XNLI_TRAINING = ("premise", "hypo", "label")
 MULTINLI = ("sentence1", "sentence2", "gold_label")
 
@@ -72,15 +74,14 @@ def xnli(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     # The training files say "contradictory" for the three-way label, not for our relation.
     words = THREE_WAY | {"contradictory": CONTRADICTION}
     pairs = [
-        pair_in(row, layout, labels_named(row, layout[2], words), row.text("language").lower())
-        for row in rows
+        pair_in(row, layout, labels_named(row, layout[2], words), language_of(row)) for row in rows
     ]
     credit = (
         "XNLI: Alexis Conneau, Ruty Rinott, Guillaume Lample, Adina Williams, Samuel R. Bowman, "
         "Holger Schwenk and Veselin Stoyanov (EMNLP 2018), with crowd workers and translators; "
         "labelled in English"
     )
-    return Source("XNLI", pairs, credit, "CC BY-NC 4.0", "people")
+    return Source("XNLI", pairs, credit, "CC BY-NC 4.0", "people", one_language=True)
 
 
 def med(rows: Sequence[Row], layout: Sequence[str]) -> Source:
@@ -104,7 +105,7 @@ def multinli_columns(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     if any("language" in row.values and "promptid" in row.values for row in rows):
         return xnli(rows, layout)
     pairs = [
-        pair_in(row, layout, labels_named(row, layout[2], THREE_WAY), row.text("language").lower())
+        pair_in(row, layout, labels_named(row, layout[2], THREE_WAY), language_of(row))
         for row in rows
         if row.text(layout[2]) != "-"
     ]

@@ -22,6 +22,7 @@ _READERS: dict[Sequence[str], Callable[[Sequence[Row], Sequence[str]], Source]] 
     PLAIN: _plain,
     published.SICK: published.sick,
     published.SICK_SEMEVAL: published.sick,
+    published.SICK_ONE_WAY: published.sick,
     published.GLUE: published.glue,
     published.XNLI_TRAINING: published.xnli,
     published.MULTINLI: published.multinli_columns,
@@ -37,7 +38,7 @@ def read_source(path: Path, language: str | None = None) -> Source:
     source = _tabular(parse_sheet(text, path, [*_READERS], unnamed=PLAIN))
     named = sorted({pair.language for pair in source.pairs} - {""})
     if language is None:
-        if source.form == "XNLI" and len(named) > 1:
+        if source.one_language and len(named) > 1:
             raise InputError(
                 f"{path} holds the same pairs in {len(named)} languages, which would count each "
                 f"many times. Choose one with --language: {', '.join(named)}."
@@ -45,7 +46,7 @@ def read_source(path: Path, language: str | None = None) -> Source:
         return source
     pairs = [replace(p, language=language) for p in source.pairs if p.language in ("", language)]
     if named and not pairs:
-        raise InputError(f"{path} has no pair in {language!r}, only in {', '.join(named)!r}.")
+        raise InputError(f"{path} has no pair in {language!r}, only in {', '.join(named)}.")
     skipped = source.skipped.copy()
     skipped["in another language"] += len(source.pairs) - len(pairs)
     return replace(source, pairs=pairs, skipped=+skipped)
