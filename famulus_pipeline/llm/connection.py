@@ -15,7 +15,7 @@ import orjson
 from famulus_pipeline.llm.faults import Fault, unreachable
 from famulus_pipeline.llm.models import Model
 
-_CONNECT_SECONDS = 4
+_CONNECT_SECONDS = 3
 
 
 class Response(NamedTuple):

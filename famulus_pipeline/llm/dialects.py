@@ -61,7 +61,14 @@ class Dialect(ABC):
 
     @abstractmethod
     def reply(self, body: Json, sent: Json) -> Reply:
-        """Read a response. One of another shape raises LookupError, TypeError or AttributeError."""
+        """Read a response. Another shape raises LookupError, TypeError or AttributeError."""
+
+    def _with_settings(self, body: Json) -> Json:
+        for name, value in self.model.parameters.items():
+            if name not in ("seed", "max_tokens"):  # the prompt has taken these up
+                both_tables = isinstance(value, dict) and isinstance(body.get(name), dict)
+                body[name] = body[name] | value if both_tables else value
+        return body
 
 
 class ChatCompletions(Dialect):
@@ -86,8 +93,7 @@ class ChatCompletions(Dialect):
             # Left alone it drops parameters, changes the host, and cuts a long prompt's middle.
             body["provider"] = {"require_parameters": True, "allow_fallbacks": False}
             body["plugins"] = [{"id": "context-compression", "enabled": False}]
-            body["transforms"] = []
-        return _merged(body, self.model.parameters)
+        return self._with_settings(body)
 
     def reply(self, body: Json, sent: Json) -> Reply:
         choice = body["choices"][0]
@@ -127,10 +133,12 @@ class Messages(Dialect):
         body: Json = {"max_tokens": prompt.max_tokens}
         if prompt.schema:
             body["output_config"] = {"format": {"type": "json_schema", "schema": prompt.schema}}
-        return _merged(body, self.model.parameters)
+        return self._with_settings(body)
 
     def reply(self, body: Json, sent: Json) -> Reply:
         reason, usage = body["stop_reason"], body.get("usage") or {}
+        if reason == "model_context_window_exceeded":
+            raise too_long(f"{self.model.address} had no room left for the reply.")
         finish: Finish = (
             "stop" if reason == "end_turn" else "refusal" if reason == "refusal" else "length"
         )
@@ -149,9 +157,13 @@ class OllamaChat(Dialect):
         return f"{self.model.url.path.removesuffix('/v1')}/api/chat"
 
     def parameters(self, prompt: Prompt) -> Json:
-        options = {"temperature": prompt.temperature, "seed": prompt.seed}
-        options |= {"max_tokens": prompt.max_tokens, **self.model.parameters}
-        options["num_predict"] = options.pop("max_tokens")
+        options = self._with_settings(
+            {
+                "temperature": prompt.temperature,
+                "seed": prompt.seed,
+                "num_predict": prompt.max_tokens,
+            }
+        )
         body: Json = {"stream": False, "truncate": False, "shift": False, "options": options}
         if effort := options.pop("reasoning_effort", None):
             body["think"] = False if effort == "none" else effort
@@ -171,13 +183,6 @@ class OllamaChat(Dialect):
 def dialect_of(model: Model) -> Dialect:
     """The wire format that the model's provider documents."""
     return Messages(model) if model.provider == ANTHROPIC else ChatCompletions(model)
-
-
-def _merged(body: Json, added: Mapping[str, Any]) -> Json:
-    for name, value in added.items():
-        both_tables = isinstance(value, dict) and isinstance(body.get(name), dict)
-        body[name] = body[name] | value if both_tables else value
-    return body
 
 
 def _text(content: Any) -> str:

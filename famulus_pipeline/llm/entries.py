@@ -66,9 +66,11 @@ def is_settled(answer: Answer[Any], entry: Entry) -> bool:
     return answer.outcome in ("ok", "refused") or entry.asks >= MOST_ASKS
 
 
-def next_prompt(request: Request[Any], entry: Entry | None) -> Prompt:
+def next_prompt(model: Model, request: Request[Any], entry: Entry | None) -> Prompt:
     """The request as it is put first, or after the unusable reply in ``entry``."""
-    user, max_tokens, seed = request.user, request.max_tokens, request.sample
+    user = request.user
+    max_tokens = model.parameters.get("max_tokens", request.max_tokens)
+    seed = model.parameters.get("seed", 0) + request.sample
     if entry:
         outcome, _, reason = _judge(request, entry)
         seed += 1000 * entry.asks

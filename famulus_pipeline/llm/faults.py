@@ -41,6 +41,13 @@ class Fault(Exception):
         return Answer(key=key, outcome="error", reason=str(self), fault=self.kind, retries=retries)
 
 
+class Adapted(Fault):
+    """The request was not taken as it stood, and will be put differently."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("adapted", "retry", cause, pause=0)
+
+
 def http_fault(
     model: Model, status: int, headers: Mapping[str, str], body: str, said: str
 ) -> Fault:

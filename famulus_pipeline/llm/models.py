@@ -90,6 +90,10 @@ def resolve(project: Project, model: str) -> Model:
     url = _base_url(project, provider)
     on_loopback = _is_loopback(url.hostname or "")
     llm = project.settings.llm
+    parameters = _setting(getattr(llm, "parameters", {}), model) or {}
+    for name in ("seed", "max_tokens"):
+        if type(parameters.get(name, 0)) is not int:
+            raise InputError(f"llm.parameters: {name} of {model} must be a whole number.")
     return Model(
         name=model,
         provider=provider,
@@ -100,7 +104,7 @@ def resolve(project: Project, model: str) -> Model:
         or bool(_CLOUD.search(served_name))
         or any(identity(name) == identity(model) for name in llm.remote),
         on_loopback=on_loopback,
-        parameters=_setting(getattr(llm, "parameters", {}), model) or {},
+        parameters=parameters,
         url=url,
         key=project.env.get(provider.key_variable, "").strip(),
     )

@@ -3,15 +3,15 @@
 import random
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from famulus_pipeline.llm.faults import Fault
 from famulus_pipeline.llm.locks import POLL, Locks
 
 #: Tries for one request, by the kind of fault. A timeout may have been paid for.
-_TRIES = {"rate_limit": 10, "unreachable": 4, "timeout": 2}
-_USUAL_TRIES = 6
+_TRIES = {"rate_limit": 9, "unreachable": 3, "timeout": 2}
+_USUAL_TRIES = 5
 _LONGEST_BACKOFF = 30
 
 
@@ -34,24 +34,27 @@ class Slots:
         self._queue = threading.Lock()
 
     @contextmanager
-    def one(self, preferred: int, stopped: threading.Event) -> Iterator[None]:
-        """Hold a place for the block. The wait for it ends early once ``stopped`` is set."""
+    def one(self, preferred: int, wanted: Callable[[], bool]) -> Iterator[bool]:
+        """Hold a place for the block. Yields False if none came free while it was wanted."""
         order = self._names[preferred:] + self._names[:preferred]
         name = None
         # Whoever waits holds the gate, so a busy process cannot take back what it just freed.
         with self._queue:
-            while not (at_gate := self._locks.try_lock(self._gate)) and not stopped.wait(POLL):
-                pass
-            if at_gate:
-                while not (name := next(filter(self._locks.try_lock, order), None)):
-                    if stopped.wait(POLL):
-                        break
+            if self._first_free([self._gate], wanted):
+                name = self._first_free(order, wanted)
                 self._locks.unlock(self._gate)
         try:
-            yield
+            yield name is not None
         finally:
             if name:
                 self._locks.unlock(name)
+
+    def _first_free(self, names: list[str], wanted: Callable[[], bool]) -> str | None:
+        while wanted():
+            if name := next(filter(self._locks.try_lock, names), None):
+                return name
+            time.sleep(POLL)
+        return None
 
 
 class Throttle:

@@ -16,18 +16,18 @@ from famulus_pipeline.llm.cache import AnswerCache, Entry
 from famulus_pipeline.llm.connection import Connection
 from famulus_pipeline.llm.dialects import Json, Prompt, Reply
 from famulus_pipeline.llm.entries import answer_from, is_settled, next_prompt
-from famulus_pipeline.llm.faults import Fault
+from famulus_pipeline.llm.faults import Adapted, Fault
 from famulus_pipeline.llm.locks import POLL, locks_in
 from famulus_pipeline.llm.pacing import Slots, Throttle, backoff
 from famulus_pipeline.llm.request import Answer, Request
-from famulus_pipeline.llm.server import Adapted, Server
+from famulus_pipeline.llm.server import Server
 
 T = TypeVar("T")
 
 #: Seconds for which a thread keeps its slot before it lets other processes have a turn.
 _LEASE = 1.0
-#: Requests that fail one after another, retries spent, before the model is given up.
-_MOST_FAILURES = {"unreachable": 1, "timeout": 3, "rate_limit": 3, "server": 8, "connection": 3}
+#: Faults that no single request causes. They are borne while any other request gets through.
+_SHARED_FAULTS = ("unreachable", "rate_limit")
 
 
 class Pool:
@@ -49,7 +49,7 @@ class Pool:
         self._queue: deque[tuple[str, Request[Any]]] = deque()
         self._stopped = threading.Event()
         self._crash: BaseException | None = None
-        self._failures = 0
+        self._replies = self._failures = 0
 
     def look(self) -> None:
         """Let the server be examined before any text goes to it. May raise ``Fault``."""
@@ -78,18 +78,23 @@ class Pool:
     def _work(self, number: int) -> None:
         try:
             with closing(self._server.connect()) as connection:
-                while self._queue and not self._stopped.is_set():
-                    with self._slots.one(number, self._stopped):
-                        self._use_slot(connection)
+                while self._has_work():
+                    with self._slots.one(number, self._has_work) as held:
+                        if held:
+                            self._use_slot(connection)
         except BaseException as error:
             self._crash = self._crash or error
             self._stopped.set()
+
+    def _has_work(self) -> bool:
+        return bool(self._queue) and not self._stopped.is_set()
 
     def _use_slot(self, connection: Connection) -> None:
         until = time.monotonic() + _LEASE
         while not self._stopped.is_set() and time.monotonic() < until:
             try:
-                key, request = self._queue.popleft()
+                # Requests that always fail head the next call's queue, and must not block it.
+                key, request = self._queue.pop() if self._failures else self._queue.popleft()
             except IndexError:
                 return
             if not self._locks.try_lock(key):
@@ -127,12 +132,13 @@ class Pool:
         last: Entry | None,
         met: list[Fault],
     ) -> Entry:
-        prompt = next_prompt(request, last)
+        model = self._server.model
+        prompt = next_prompt(model, request, last)
         reply, sent, latency = self._retrying(lambda: self._exchange(connection, prompt), met)
+        self._replies += 1
         self._failures = 0
         self.tokens += (reply.tokens_in or 0) + (reply.tokens_out or 0)
         self.retries += bool(last)
-        model = self._server.model
         return Entry(
             key=key,
             purpose=request.purpose,
@@ -153,15 +159,19 @@ class Pool:
 
     def _retrying(self, attempt: Callable[[], T], met: list[Fault]) -> T:
         """The result of the first try that succeeds. The faults on the way are added to ``met``."""
+        tries, replies = 0, self._replies
         while True:
             try:
                 return attempt()
             except Fault as fault:
                 met.append(fault)
-                pause = backoff(fault, len(met))
+                if fault.kind in _SHARED_FAULTS and replies != self._replies:
+                    tries, replies = min(tries, 1), self._replies
+                tries += not isinstance(fault, Adapted)  # each adaptation happens once
+                pause = backoff(fault, tries)
                 if pause is None or self._stopped.wait(pause):
                     raise
-                self.retries += not isinstance(fault, Adapted)
+                self.retries += 1
 
     def _exchange(self, connection: Connection, prompt: Prompt) -> tuple[Reply, Json, float]:
         began = self._throttle.enter(self._stopped)
@@ -182,7 +192,9 @@ class Pool:
     def _fail(self, key: str, fault: Fault, retries: int) -> None:
         self.answers[key] = fault.answer(key, retries)
         self._failures += fault.kind != "too_long"
-        if fault.reaction == "stop" or self._failures >= _MOST_FAILURES.get(fault.kind, 50):
+        # Every thread has failed, and then requests from the other end of the queue did too.
+        hopeless = self._failures >= self._workers + 2
+        if fault.reaction == "stop" or fault.kind in _SHARED_FAULTS or hopeless:
             self.stop = self.stop or fault
             self._stopped.set()
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from string import digits
 from typing import Any, TypeVar
 
 import orjson
@@ -72,11 +73,23 @@ def conform(value: Any, schema: Mapping[str, Any], place: str = "the reply") -> 
     if isinstance(value, list) and "items" in schema:
         return [conform(item, schema["items"], f"an item of {place}") for item in value]
     if isinstance(value, dict) and "properties" in schema:
-        if missing := [key for key in schema.get("required", ()) if key not in value]:
-            raise ValueError(f'{place} lacks "{missing[0]}"')
+        _check_keys(value, schema, place)
         properties = schema["properties"].items()
         return {k: conform(value[k], each, f'"{k}"') for k, each in properties if k in value}
     return value
+
+
+def _check_keys(value: Mapping[str, Any], schema: Mapping[str, Any], place: str) -> None:
+    known = schema["properties"]
+    if value.keys() == known.keys():
+        return
+    if missing := [key for key in schema.get("required", ()) if key not in value]:
+        raise ValueError(f'{place} lacks "{missing[0]}"')
+    # A remark does no harm, but an S6 after S1 to S5 means that the model has lost count.
+    series = {key.rstrip(digits) for key in known if key[-1:].isdigit()}
+    for key in value:
+        if key not in known and key[-1:].isdigit() and key.rstrip(digits) in series:
+            raise ValueError(f'{place} has "{key}", which was not asked for')
 
 
 def _member(value: Any, members: list[Any], place: str) -> Any:
@@ -103,14 +116,14 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     content = dict(pairs)
-    if len(content) < len(pairs) and any(content[key] != value for key, value in pairs):
-        raise ValueError("it gives one key two values")
+    if len(content) < len(pairs):
+        raise ValueError("it repeats a key")
     return content
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_conflicts, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
 def _json_in(text: str) -> Iterator[Any]:

@@ -197,7 +197,8 @@ class Session:
         if not ledger.server:
             pool.look()
             ledger.server = server
-        if server.forwards and not model.remote:
+        unchecked = not self._allowance.is_paid(model) or any(r.private for r in batch.values())
+        if server.forwards and not model.remote and unchecked:
             cause = f"Ollama passes {model.served_name} on to another host."
             raise Fault(
                 "forwarded", "stop", f"{cause} List it as remote under [llm] in famulus.toml."
