@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from famulus_pipeline.classifiers.words.lexicon import CONTENT, MONTH, NEGATIONS, NUMBER
+from famulus_pipeline.classifiers.words.lexicon import NEGATIONS
 from famulus_pipeline.classifiers.words.sentences import Sentence, word_pairs
 from famulus_pipeline.logic.relations import INDEPENDENT, label_of
 
@@ -23,15 +23,11 @@ class LexicalClassifier:
 
 
 def _label(sentence: Sentence, probe: Sentence) -> str:
-    said, asked = _terms(sentence), _terms(probe)
+    said, asked = sentence.terms, probe.terms
     if not (shared := len(said & asked)):
         return INDEPENDENT
     contained = {"TF": shared >= CONTAINED * len(asked), "FT": shared >= CONTAINED * len(said)}
     cells = [cell for cell, holds in contained.items() if holds]
-    if cells and sum(role in NEGATIONS for _, role in sentence + probe) % 2:
+    if cells and sum(role in NEGATIONS for _, role in sentence.words + probe.words) % 2:
         return "contradictory" if len(cells) == 2 else "contrary"
     return label_of(cells) or INDEPENDENT
-
-
-def _terms(words: Sentence) -> set[str]:
-    return {key for key, role in words if role in (CONTENT, NUMBER, MONTH)}

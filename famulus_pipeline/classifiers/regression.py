@@ -48,7 +48,7 @@ class Regression:
 
 
 def fit_regression(
-    forward: Matrix, backward: Matrix | None, gold: Sequence[str], penalty: float, steps: int = 60
+    forward: Matrix, backward: Matrix | None, gold: Sequence[str], penalty: float, steps: int = 30
 ) -> Regression:
     """Maximise the likelihood of the gold, less ``penalty`` times half the squared weights."""
     kinds, kind_of = np.unique(gold, return_inverse=True)

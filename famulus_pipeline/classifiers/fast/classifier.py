@@ -43,6 +43,6 @@ class FastClassifier:
         return Counts(counts[::2], counts[1::2])
 
     def learn(self, rows: Counts, gold: Sequence[str]) -> Callable[[Counts], pl.DataFrame]:
-        weigh = Weighting(sparse.vstack([rows.forward, rows.backward], format="csr"), least=3)
+        weigh = Weighting(sparse.vstack([rows.forward, rows.backward], format="csr"))
         model = fit_regression(weigh(rows.forward), weigh(rows.backward), gold, PENALTY)
         return lambda rows: model.answers(weigh(rows.forward), weigh(rows.backward))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 CONTENT = "content"
 NUMBER = "number"
 MONTH = "month"
+#: Roles of the words that name something.
+TERMS = frozenset({CONTENT, NUMBER, MONTH})
 NEGATIONS = frozenset({"not", "no", "false"})
 #: Roles that say little about what a sentence claims.
 GLUE = frozenset({"article", "be", "by", "function"})
@@ -35,6 +37,8 @@ class Lexicon(dict[str, Word]):
         classes = dict(entry)
         self._endings = re.compile(classes.pop("endings"))
         self._spellings = _SPELLINGS.get(language, [])
+        for forms in classes.pop("irregular", "").split():
+            self._add(forms, self[forms.partition("/")[0]])
         for number, forms in enumerate(classes.pop("months").split(), 1):
             self._add(forms, Word(f"{number}.", MONTH))
         for forms, _, value in (word.partition("=") for word in classes.pop("numbers").split()):

@@ -1,14 +1,13 @@
 """The texts of a batch of questions, each held and split into words once, in DuckDB."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import duckdb
 import orjson
 import polars as pl
 
-from famulus_pipeline.classifiers.words.lexicon import Word, lexicon
-
-Sentence = list[Word]
+from famulus_pipeline.classifiers.words.lexicon import TERMS, Word, lexicon
 
 _LOAD = """
     CREATE TABLE sentences AS
@@ -17,26 +16,40 @@ _LOAD = """
 """
 _SPLIT = r"""
     SELECT array_to_string(regexp_extract_all(
-        replace(replace(lower(nfc_normalize(text)), '’', ''''), 'n''t ', ' not '),
-        '[0-9]+(?:[.,][0-9]+)?|[\pL\pM]+''?'
+        replace(replace(lower(nfc_normalize(text)), '’', ''''), 'n''t', ' not'),
+        '[0-9]+(?:[.,][0-9]+)?|(?:[cdjlmnst]|qu|jusqu)''|[\pL\pM]+'
     ), ' ')
     FROM sentences ORDER BY id
 """
+#: Questions that are held at a time, which bounds the memory.
+_BATCH = 20_000
+
+
+class Sentence(NamedTuple):
+    """A text as its words."""
+
+    words: list[Word]
+    terms: set[str]
+    """The keys of its content words, numbers and months."""
+    language: str | None
 
 
 def word_pairs(questions: pl.DataFrame) -> Iterator[tuple[Sentence, Sentence]]:
-    """The words of each question's sentence and probe."""
-    texts = pl.concat([questions["sentence"], questions["probe"]]).unique().to_list()
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.execute(_LOAD, {"texts": orjson.dumps(texts).decode()})
-        forms = dict(zip(texts, database.execute(_SPLIT).fetchall(), strict=True))
-    known: dict[tuple[str, str], Sentence] = {}
+    """Each question's sentence and probe."""
+    for batch in questions.select("sentence", "probe", "language").iter_slices(_BATCH):
+        texts = pl.concat(batch.select("language", text=side) for side in ("sentence", "probe"))
+        sentences = _read(texts.unique())
+        for sentence, probe, language in batch.iter_rows():
+            yield sentences[language, sentence], sentences[language, probe]
 
-    def words(text: str, language: str) -> Sentence:
-        if (found := known.get((text, language))) is None:
-            look_up = lexicon(language).__getitem__
-            found = known[text, language] = list(map(look_up, (forms[text][0] or "").split()))
-        return found
 
-    for sentence, probe, language in questions.select("sentence", "probe", "language").iter_rows():
-        yield words(sentence, language), words(probe, language)
+def _read(texts: pl.DataFrame) -> dict[tuple[str | None, str], Sentence]:
+    with duckdb.connect() as database:
+        database.execute(_LOAD, {"texts": orjson.dumps(texts["text"].to_list()).decode()})
+        split = database.execute(_SPLIT).fetchall()
+    sentences = {}
+    for (language, text), (forms,) in zip(texts.iter_rows(), split, strict=True):
+        words = list(map(lexicon(language).__getitem__, (forms or "").split()))
+        terms = {key for key, role in words if role in TERMS}
+        sentences[language, text] = Sentence(words, terms, language)
+    return sentences
