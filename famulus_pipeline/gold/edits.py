@@ -17,6 +17,7 @@ from famulus_pipeline.gold.verdicts import (
     REVIEWED,
     Verdict,
     add_verdicts,
+    check_gold,
     read_verdicts,
 )
 from famulus_pipeline.logic.relations import LABELS, gold_of
@@ -101,11 +102,11 @@ def _verdict(sentence: dict[str, Any], attribute: dict[str, Any]) -> Verdict:
         "label": former_label,
         "gold_status": former_status,
     }
-    status = attribute["gold_status"].strip().lower()
-    if status == former_status != "rejected":
-        status = "human"
-    elif status == unreviewed["gold_status"]:
+    label, status = check_gold(attribute["label"]), attribute["gold_status"].strip().lower()
+    if (label, status) == (unreviewed["label"], unreviewed["gold_status"]):
         status = "withdrawn"
+    elif status in (former_status, unreviewed["gold_status"]) and status != "rejected":
+        status = "human"
     elif status not in REVIEWED:
         raise ValueError(f"gold_status {status!r} is not one of {', '.join(REVIEWED)}")
     probe = {name: attribute.get(name) for name in PROBES} | {"sentence_id": sentence["id"]}
@@ -113,7 +114,7 @@ def _verdict(sentence: dict[str, Any], attribute: dict[str, Any]) -> Verdict:
         collection=sentence["collection"],
         sentence=sentence["reading"],
         probe=attribute["probe"],
-        label=attribute["label"],
+        label=label,
         gold_status=status,
         former_label=former_label,
         former_status=former_status,

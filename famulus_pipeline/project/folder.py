@@ -37,6 +37,10 @@ class Project:
             {key: value for key, value in dotenv.items() if value is not None} | dict(env),
         )
 
+    def reopened(self) -> "Project":
+        """The project with its settings as they are now."""
+        return Project.open(self.home, self.env)
+
     def path(self, setting: str) -> Path:
         """A path from the settings, where a relative one starts at the project folder."""
         return self.home / Path(setting).expanduser()

@@ -2,8 +2,9 @@
 
 import tomllib
 from collections import Counter
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -58,12 +59,21 @@ class Llm(Table):
     remote: Names = ()
     """Models to treat as remote although a local address serves them, as a proxy does."""
     prices: dict[str, Price] = Field(default_factory=dict)
+    parameters: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """By model, what is added to each request, such as ``reasoning_effort``."""
 
 
 class Section(Table):
-    """A section file whose argument is kept up to date, once for each judge."""
+    """A section file, or pages of a harvested document, whose argument is kept up to date."""
 
-    file: str
+    file: str | None = None
+    item: str | None = None
+    """Which tree of an EntailmentBank file."""
+    collection: Name | None = None
+    document: str | None = None
+    pages: str | None = None
+    """A page, or a range such as ``3-5``."""
+    max_premises: Annotated[int, Field(ge=1, le=6)] | None = None
     reading: str | None = None
     distractors: bool = False
     proposer: str | None = None
@@ -86,6 +96,11 @@ class Settings(Table):
     task: Task = Task()
     llm: Llm = Llm()
     arguments: Arguments = Arguments()
+
+    @cached_property
+    def classifiers_by_name(self) -> dict[str, ClassifierSpec]:
+        """The classifiers, in the file's order."""
+        return {spec.name: spec for spec in self.classifiers}
 
     @model_validator(mode="after")
     def _classifiers_are_distinct(self) -> Self:

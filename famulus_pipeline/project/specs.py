@@ -1,5 +1,6 @@
 """What names a collection or a classifier, and the settings of each."""
 
+import re
 import unicodedata
 from typing import Annotated, Any, Literal, Self
 
@@ -76,6 +77,9 @@ class Collection(Table):
     """Whether imported pairs get distractors."""
     private: bool = False
     """Keeps the text from remote models and out of reports."""
+    credit: str = ""
+    """Whose pages these are, for the report and the datasheet."""
+    licence: str = ""
 
 
 class ClassifierSpec(Table):
@@ -93,10 +97,22 @@ class ClassifierSpec(Table):
     collections: Names = ()
     """Where it runs; everywhere if empty. No part of the name."""
 
+    @staticmethod
+    def options_in(name: str) -> dict[str, Any]:
+        """The spec and options that a classifier's name spells out."""
+        spec, *parts = re.split(r"\+(?=[a-z-]+=)", name.strip())
+        options: dict[str, Any] = {"spec": spec}
+        for option, _, value in (part.partition("=") for part in parts):
+            if option == "train-on":
+                options.setdefault("train_on", []).append(value)
+            else:
+                options[option] = value
+        return options
+
     @model_validator(mode="before")
     @classmethod
-    def _from_bare_spec(cls, value: Any) -> Any:
-        return {"spec": value} if isinstance(value, str) else value
+    def _from_name(cls, value: Any) -> Any:
+        return cls.options_in(value) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:

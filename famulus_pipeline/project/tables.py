@@ -86,6 +86,7 @@ ANSWERS = pl.Schema(
         "confidence": pl.Float64(),
         "detail": pl.String(),  # the rule that was named, or why there is no label
         "cached": pl.Boolean(),
+        "answer_keys": pl.List(pl.String),  # of the cached model answers behind it
     }
 )
 

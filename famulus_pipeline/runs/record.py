@@ -1,14 +1,22 @@
 """The record of a run: one classifier on one kind of gold of one collection."""
 
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
+
+RUN_FILES = "????????T??????-*.json"
+
+
+def run_ids(runs: Path) -> list[str]:
+    """The ids of all runs stored in this folder, oldest first."""
+    return sorted(path.stem for path in runs.glob(RUN_FILES))
 
 
 class RunRecord(BaseModel):
     """``runs/<run_id>.json``. It is never changed once written."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     run_id: str
     parent: str | None = None

@@ -7,9 +7,8 @@ import polars as pl
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import read_json, replacing, write_json
 from famulus_pipeline.project.tables import PREDICTIONS, conform, table_sha256
-from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.runs.record import RUN_FILES, RunRecord
 
-_RUN_FILES = "????????T??????-*.json"
 _VERDICT = dict.fromkeys(["probe_id", "sentence_id", "gold", "gold_status"], pl.String)
 
 
@@ -28,15 +27,15 @@ def save_run(runs: Path, record: RunRecord) -> Path:
     return path
 
 
-def run_ids(runs: Path) -> list[str]:
-    """The ids of all stored runs, oldest first."""
-    return sorted(path.stem for path in runs.glob(_RUN_FILES))
+def run_files(runs: Path, record: RunRecord) -> list[Path]:
+    """The files that a stored run consists of."""
+    return [runs / f"{record.run_id}.json", runs / record.predictions]
 
 
 def load_run(runs: Path, run_id: str) -> RunRecord:
     """One stored record."""
     path = runs / f"{run_id}.json"
-    if not path.match(_RUN_FILES) or not path.exists():
+    if not path.match(RUN_FILES) or not path.exists():
         raise InputError(f"There is no run {run_id}. `famulus-logic report` lists the runs.")
     return RunRecord.model_validate(read_json(path))
 

@@ -1,0 +1,65 @@
+"""``famulus-logic harvest``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+if TYPE_CHECKING:
+    from famulus_pipeline.pipeline.stage import State
+
+
+def harvest(
+    *,
+    root: Path | None = None,
+    collections: list[str] | None = None,
+    glob: list[str] | None = None,
+    per_doc: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+) -> None:
+    """Read pages into sentences, and keep a stable sample of the statements.
+
+    Parameters
+    ----------
+    root
+        The folder that holds the collections. Default: PDAI_ROOT, else the project's own.
+    collections
+        Which of them; all unless named.
+    glob
+        Patterns from the root to the pages, for other layouts. The first segment names the
+        collection, and a page's folder the document.
+    per_doc
+        Statements to keep of each document; 0 keeps all. At first 200.
+    """
+    from famulus_pipeline.cli.declare import declare_and_refresh
+    from famulus_pipeline.pipeline.manifest import Partition
+    from famulus_pipeline.pipeline.scope import Scope
+    from famulus_pipeline.pipeline.wishes import HarvestWish
+    from famulus_pipeline.project.folder import Project
+
+    wish = HarvestWish(root, collections or [], glob or [], per_doc)
+    declare_and_refresh(
+        Project.open(),
+        wish.declare,
+        lambda state: Scope([Partition("sentences", name) for name in wish.chosen]),
+        lambda state: _print_harvests(state, wish.chosen),
+    )
+
+
+def _print_harvests(state: "State", names: list[str]) -> None:
+    from famulus_pipeline.pipeline.manifest import Partition
+
+    for name in names:
+        summary = state.summary(Partition("sentences", name))
+        if not summary or state.unchecked_since(name):
+            continue
+        stats = summary["stats"]
+        languages = ", ".join(f"{code} {count}" for code, count in summary["languages"].items())
+        dropped = ", ".join(f"{why} {count}" for why, count in stats["dropped"].items())
+        print(
+            f"{name}: {summary['sentences']} of {stats['statements']} statements kept"
+            f" ({languages or 'none'})\n"
+            f"  {stats['pages']} pages, {stats['unreadable_pages']} unreadable;"
+            f" {stats['unread_share']:.0%} of the text left unread"
+            + (f"; index stale for {stats['index_stale']}" if stats["index_stale"] else "")
+            + f"\n  dropped: {dropped or 'none'}"
+        )

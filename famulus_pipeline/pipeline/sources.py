@@ -1,0 +1,40 @@
+"""Looking at the sources: pages by path, size and mtime, and imported gold by content."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from famulus_pipeline.corpus.layout import Document, list_documents, listing_version
+from famulus_pipeline.corpus.observation import Observation, last_observation, save_observation
+from famulus_pipeline.project.errors import FamulusError, InputError
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import file_sha256
+from famulus_pipeline.project.specs import Collection, check_name
+
+
+def observe(project: Project, name: str, collection: Collection) -> tuple[str, list[Document]]:
+    """The source's version and its documents. Nothing is written."""
+    try:
+        check_name(name)
+    except ValueError as error:
+        raise InputError(f"Rename the folder, or exclude it from its archive: {error}.") from error
+    try:
+        if collection.gold:
+            return file_sha256(project.path(collection.gold)), []
+        documents = list_documents(project.path(collection.root or ""), name, collection.glob)
+    except OSError as error:
+        raise FamulusError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return listing_version(documents), list(documents)
+
+
+def note_seen(project: Project, name: str, collection: Collection, version: str) -> bool:
+    """Record a successful look, and return whether the source has changed since the last."""
+    last = last_observation(project, name)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    save_observation(project, Observation(name, collection.root, version, now))
+    return last is None or last.version != version
+
+
+def note_problem(project: Project, last: Observation | None, problem: str) -> None:
+    """Record that a source has not been harvested since the look ``last``."""
+    if last:
+        save_observation(project, replace(last, problem=problem))

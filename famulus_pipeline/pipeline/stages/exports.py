@@ -1,0 +1,92 @@
+"""``data/sentences.json`` and ``data/benchmark.json``: the collections joined, for people."""
+
+from famulus_pipeline.gold.verdicts import read_verdicts, standing
+from famulus_pipeline.pipeline.manifest import Partition
+from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
+from famulus_pipeline.pipeline.stages.benchmark import reviews_version
+from famulus_pipeline.project.files import write_json
+from famulus_pipeline.project.hashing import short_id
+
+
+def _built(state: State, stage: str) -> list[str]:
+    return [name for name in state.collections if state.intact(Partition(stage, name))]
+
+
+def _files_version(state: State, stage: str) -> str:
+    """Unlike the stage's own version, this one covers provenance."""
+    manifests = filter(None, (state.manifest(Partition(stage, n)) for n in _built(state, stage)))
+    return short_id([[file["sha256"] for file in m.outputs.values()] for m in manifests])
+
+
+class SentencesFile(Stage):
+    name = "sentences.json"
+    code = ("pipeline/stages/exports.py", "gold/export.py")
+
+    def inputs(self, state: State, key: str) -> dict[str, str]:
+        return {"sentences": _files_version(state, "sentences"), "stats": short_id(_stats(state))}
+
+    def build(self, state: State, key: str, work: Work) -> Built:
+        from famulus_pipeline.gold.export import harvested_sentences
+
+        path = state.project.data / "sentences.json"
+        names = _built(state, "sentences")
+        sentences = [row for name in names for row in harvested_sentences(state.project, name)]
+        write_json(path, {"sentences": sentences, "stats": _stats(state)})
+        return Built("", [path])
+
+
+def _stats(state: State) -> dict[str, object]:
+    """The counts of all harvests added up, and each collection's own."""
+    totals = dict.fromkeys(["pages", "unreadable_pages", "index_stale", "statements"], 0)
+    dropped: dict[str, int] = {}
+    collections = {}
+    for name in _built(state, "sentences"):
+        summary = state.summary(Partition("sentences", name))
+        if stats := summary.get("stats"):
+            totals = {count: total + stats[count] for count, total in totals.items()}
+            dropped |= {why: dropped.get(why, 0) + n for why, n in stats["dropped"].items()}
+            since = state.unchecked_since(name)
+            collections[name] = stats | {"problems": summary["problems"], "unchecked_since": since}
+    return {**totals, "dropped": dropped, "collections": collections}
+
+
+class BenchmarkFile(Stage):
+    name = "benchmark.json"
+    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/edits.py")
+
+    def inputs(self, state: State, key: str) -> dict[str, str]:
+        return {
+            "sentences": _files_version(state, "sentences"),
+            "benchmarks": _files_version(state, "benchmark"),
+            "verdicts": reviews_version(state.project),
+        }
+
+    def build(self, state: State, key: str, work: Work) -> Built:
+        from famulus_pipeline.gold.edits import benchmark_file
+        from famulus_pipeline.gold.export import probed_sentences
+
+        # Once more, for edits that were saved while the earlier stages ran.
+        keep_edits(state)
+        project, verdicts = state.project, standing(read_verdicts(state.project))
+        names = _built(state, "benchmark")
+        hashes = {
+            name: {board: of["benchmark_sha256"] for board, of in summary["boards"].items()}
+            for name in names
+            for summary in [state.summary(Partition("benchmark", name))]
+        }
+        sentences = [
+            sentence
+            for name in names
+            for sentence in probed_sentences(project, name, state.collections[name], verdicts)
+        ]
+        write_json(benchmark_file(project), {"benchmark_sha256": hashes, "sentences": sentences})
+        return Built("", [benchmark_file(project)])
+
+
+def keep_edits(state: State) -> int:
+    """Turn what the user has edited in ``data/benchmark.json`` into verdicts."""
+    if state.intact(Partition(BenchmarkFile.name)):
+        return 0
+    from famulus_pipeline.gold.edits import take_in_edits
+
+    return take_in_edits(state.project)

@@ -1,0 +1,142 @@
+"""``probes[collection]``: those of its generator, and all that models have written before."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from famulus_pipeline.gold.written_store import store_files, stored_probes
+from famulus_pipeline.pipeline.manifest import Partition
+from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
+from famulus_pipeline.project.errors import UnfinishedError
+from famulus_pipeline.project.hashing import code_version, file_sha256, short_id
+from famulus_pipeline.project.specs import RULES
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from famulus_pipeline.llm.request import Estimate
+    from famulus_pipeline.llm.session import Session
+
+_WRITER = [
+    *(f"gold/written{part}" for part in (".py", "_requests.py", "_probes.txt", "_check.txt")),
+    "llm/prompts.py",
+]
+
+
+class Probes(PerCollection):
+    name = "probes"
+    code = ("pipeline/stages/probes.py", "gold/quota.py")
+
+    def upstream(self, state: State, key: str) -> list[Partition]:
+        return [Partition("sentences", key)]
+
+    def inputs(self, state: State, key: str) -> dict[str, str]:
+        collection = state.collections[key]
+        settings = collection.model_dump(include={"generator", "probe_quota", "verifier"})
+        code = ["gold/rules"] if collection.generator == RULES else []
+        code += _WRITER if self.models(state, key) else []
+        code += ["gold/verifier.py", "bilateral"] if collection.verifier else []
+        return {
+            "sentences": state.version(Partition("sentences", key)),
+            "settings": short_id(settings, state.project.settings.task.seed),
+            "generator code or prompts": code_version(*code),
+            **_stored(state, key),
+        }
+
+    def models(self, state: State, key: str) -> list[str]:
+        collection = state.collections[key]
+        named = () if collection.gold else (collection.generator, collection.verifier)
+        return [model for model in named if model and model != RULES]
+
+    def prefetch(self, state: State, keys: Sequence[str], work: Work) -> None:
+        if len(asking := [key for key in keys if self.models(state, key)]) > 1:
+            from famulus_pipeline.gold.written import prefetch
+
+            jobs = [(key, state.collections[key], _to_probe(state, key)) for key in asking]
+            prefetch(state.project, work.session, jobs)
+
+    def estimate(self, state: State, key: str, session: "Session") -> "dict[str, Estimate]":
+        if not (models := self.models(state, key)):
+            return {}
+        from famulus_pipeline.gold.written import estimate_probes
+
+        collection, sentences = state.collections[key], _to_probe(state, key)
+        return {
+            " and ".join(models): estimate_probes(
+                state.project, session, key, collection, sentences
+            )
+        }
+
+    def build(self, state: State, key: str, work: Work) -> Built:
+        from famulus_pipeline.gold.written import write_probes
+        from famulus_pipeline.project.shelf import save_table
+        from famulus_pipeline.project.tables import table_sha256
+
+        project, collection = state.project, state.collections[key]
+        unfinished, usage = None, {}
+        if self.models(state, key):
+            written = write_probes(project, work.session, key, collection, _to_probe(state, key))
+            usage = written.usage
+            unfinished = (
+                f"{written.waiting} sentences wait for a model" if written.waiting else None
+            )
+        sentences, probes = _gather(state, key)
+        if unfinished and probes.is_empty():
+            raise UnfinishedError(unfinished)
+        summary = {
+            "probes": probes.height,
+            "sentences": probes["sentence_id"].n_unique(),
+            **{
+                column: dict(probes[column].drop_nulls().value_counts().sort(column).iter_rows())
+                for column in ("label", "near_miss", "gold_status", "generator")
+            },
+            "usage": usage,
+        }
+        files = [
+            save_table(project, key, "probes", probes),
+            save_table(project, key, "probed-sentences", sentences),
+        ]
+        version = short_id(table_sha256(probes), table_sha256(sentences))
+        return Built(version, files, summary, unfinished, _stored(state, key))
+
+
+def _stored(state: State, key: str) -> dict[str, str]:
+    return {"stored probes": short_id(*map(file_sha256, store_files(state.project, key)))}
+
+
+def _to_probe(state: State, key: str) -> "pl.DataFrame":
+    """The sentences of the sample that the quota covers."""
+    from famulus_pipeline.gold.quota import within_quota
+    from famulus_pipeline.project.shelf import load_table
+    from famulus_pipeline.project.tables import SENTENCE_CONTENT
+
+    sample = load_table(state.project, key, "sample").select(SENTENCE_CONTENT)
+    return within_quota(
+        sample, state.collections[key].probe_quota, state.project.settings.task.seed
+    )
+
+
+def _gather(state: State, key: str) -> "tuple[pl.DataFrame, pl.DataFrame]":
+    """The collection's probes, after the sentences that they and the sample need."""
+    import polars as pl
+
+    from famulus_pipeline.corpus.store import all_sentences
+    from famulus_pipeline.gold.imported import load_imported
+    from famulus_pipeline.gold.rules.generate import rule_probes
+    from famulus_pipeline.project.shelf import load_table
+    from famulus_pipeline.project.tables import SENTENCE_CONTENT
+
+    project, collection = state.project, state.collections[key]
+    sentences = load_table(project, key, "sample").select(SENTENCE_CONTENT)
+    if collection.gold:
+        return sentences, load_imported(project.path(collection.gold), key).probes
+
+    probes = stored_probes(project, key)
+    if not probes.is_empty():
+        # Paid probes stay when their sentence leaves the sample, while it stands on its page.
+        probed = pl.col("id").is_in(probes["sentence_id"].implode())
+        others = all_sentences(project, key).filter(probed).select(SENTENCE_CONTENT).collect()
+        sentences = pl.concat([sentences, others]).unique("id", keep="first", maintain_order=True)
+        probes = probes.filter(pl.col("sentence_id").is_in(sentences["id"].implode()))
+    if collection.generator == RULES:
+        probes = pl.concat([probes, rule_probes(_to_probe(state, key), project.settings.task.seed)])
+    return sentences, probes

@@ -1,0 +1,110 @@
+"""Changing ``famulus.toml`` for the user, with its comments and layout kept."""
+
+from collections.abc import MutableMapping
+from dataclasses import replace
+from typing import Any
+
+import tomlkit
+from filelock import FileLock
+from tomlkit.items import AoT
+
+from famulus_pipeline.project.files import read_text, write_text
+from famulus_pipeline.project.folder import SETTINGS_FILE, Project
+from famulus_pipeline.project.settings import parse_settings
+from famulus_pipeline.project.specs import ClassifierSpec, check_name
+
+_Table = MutableMapping[str, Any]
+
+
+class Declaration:
+    """Changes to the settings. They are held in memory until they are saved."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._path = project.home / SETTINGS_FILE
+        self._before = self._stored()
+        self._document = tomlkit.parse(self._before or "")
+        self.changes: list[str] = []
+        """A line for each table that was added or changed."""
+
+    @property
+    def project(self) -> Project:
+        """The project as these changes make it."""
+        return replace(self._project, settings=parse_settings(self._text, self._path))
+
+    def set_collection(self, name: str, **values: Any) -> None:
+        """Add or update a collection's table. None removes a key."""
+        tables = self._document.get("collections", {})
+        spelt = next((key for key in tables if check_name(key) == name), None)
+        if spelt is not None:
+            self._update(tables[spelt], f"collection {name}", values)
+        elif self._update(table := tomlkit.table(), f"collection {name}", values):
+            self._document.setdefault("collections", tomlkit.table(is_super_table=True))
+            self._document["collections"][name] = table
+
+    def set_archive(self, root: str, **values: Any) -> None:
+        """Add or update the archive with this root."""
+        roots = [archive.root for archive in self.project.settings.archives]
+        self._set_entry("archives", roots, root, {"root": root, **values})
+
+    def set_classifier(self, spec: ClassifierSpec) -> None:
+        """Add a classifier, or update where it runs."""
+        known = self.project.settings.classifiers_by_name
+        if known.get(spec.name) != spec:
+            values = spec.model_dump(exclude_defaults=True)
+            self._set_entry("classifiers", list(known), spec.name, values)
+
+    def save(self) -> bool:
+        """Store the changes. False if the file has changed since it was read: start again."""
+        return self._swap(self._before, self._text)
+
+    def withdraw(self) -> bool:
+        """Put the file back as it was before ``save``, unless it has changed since."""
+        return self._swap(self._text, self._before)
+
+    def _swap(self, expected: str | None, new: str | None) -> bool:
+        if not self.changes:
+            return True
+        with FileLock(self._project.state / "locks" / "settings"):
+            if self._stored() != expected:
+                return False
+            if new is None:
+                self._path.unlink()
+            else:
+                write_text(self._path, new)
+        return True
+
+    @property
+    def _text(self) -> str:
+        return tomlkit.dumps(self._document)
+
+    def _stored(self) -> str | None:
+        return read_text(self._path) if self._path.exists() else None
+
+    def _set_entry(self, array: str, names: list[str], name: str, values: dict[str, Any]) -> None:
+        entries = self._document.setdefault(array, tomlkit.aot())
+        new = tomlkit.table() if isinstance(entries, AoT) else tomlkit.inline_table()
+        index = names.index(name) if name in names else None
+        table: Any = new if index is None or isinstance(entries[index], str) else entries[index]
+        self._update(table, array.removesuffix("s"), values)
+        if index is None:
+            if isinstance(entries, AoT):
+                table.add(tomlkit.nl())
+            entries.append(table)
+        elif table is new:
+            entries[index] = table
+
+    def _update(self, table: _Table, title: str, values: dict[str, Any]) -> bool:
+        changed = []
+        for option, value in values.items():
+            key = option if option in table else option.replace("_", "-")
+            value = list(value) if isinstance(value, tuple) else value
+            if value is None and key in table:
+                del table[key]
+                changed.append(f"no {key}")
+            elif value is not None and table.get(key) != value:
+                table[key] = value
+                changed.append(f"{key} = {tomlkit.item(value).as_string()}")
+        if changed:
+            self.changes.append(f"{title}: {', '.join(changed)}")
+        return bool(changed)
