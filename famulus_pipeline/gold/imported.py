@@ -99,7 +99,7 @@ def about_in(preamble: Mapping[str, Any], path: Path) -> About:
     if not preamble:
         raise InputError(f"{path} was not written by import. Run famulus-logic import on it.")
     if (found := preamble["format"]) != FORMAT:
-        raise InputError(f"{path} has format {found}, not {FORMAT}. Upgrade famulus-logic.")
+        raise InputError(f"{path} has format {found!r}, not {FORMAT}. Upgrade famulus-logic.")
     try:
         return About.model_validate(preamble)
     except ValidationError as error:

@@ -16,8 +16,8 @@ from famulus_pipeline.project.files import read_text
 
 MAX_MEGABYTES = 200
 
-# The tab is first, so that a table of one column keeps the commas in its text.
-_SEPARATORS = "\t,;|"
+# The earlier wins a tie, so that a table of one column keeps the commas in its text.
+_SEPARATORS = "\t;,|"
 _MAX_TITLE_LINES = 50
 
 
@@ -103,12 +103,15 @@ def _layout_of(names: Sequence[str], layouts: Sequence[Sequence[str]]) -> Sequen
 
 
 def _separator_giving(width: int, lines: Sequence[str]) -> str:
-    first = next((line for line in lines if line.strip(_SEPARATORS + " \n")), "")
-    for separator in _SEPARATORS:
-        cells = next(csv.reader([first[: csv.field_size_limit()]], delimiter=separator), [])
-        if sum(bool(cell.strip()) for cell in cells) == width:
-            return separator
-    return ""
+    """The separator that gives most of the opening lines this many cells; empty if none does."""
+
+    def fitting(separator: str) -> int:
+        opening = (line[: csv.field_size_limit()] for line in lines[:_MAX_TITLE_LINES])
+        records = (next(csv.reader([line], delimiter=separator), []) for line in opening)
+        return sum(sum(bool(cell.strip()) for cell in cells) == width for cells in records)
+
+    best = max(_SEPARATORS, key=fitting)
+    return best if fitting(best) else ""
 
 
 def _rows(

@@ -10,7 +10,7 @@ from famulus_pipeline.corpus.language import languages
 from famulus_pipeline.gold.imported import About
 from famulus_pipeline.gold.imports.classes import classes_of
 from famulus_pipeline.gold.imports.merging import merge, swap_half
-from famulus_pipeline.gold.imports.pair import Labeller, Pair
+from famulus_pipeline.gold.imports.pair import Labeller, Pair, language_code
 from famulus_pipeline.gold.imports.sources import read_source
 from famulus_pipeline.logic.relations import labels_in
 from famulus_pipeline.project.errors import InputError
@@ -37,7 +37,10 @@ def take_in(
     labelled_by: Labeller | None = None,
 ) -> Intake:
     """Read a file and write nothing. With ``swap_seed``, half the pairs are turned round."""
-    source = read_source(path, language)
+    code = language and language_code(language)
+    if language and not code:
+        raise InputError(f"--language takes a code such as de, la, fr or en, not {language!r}.")
+    source = read_source(path, code or None)
     merged = merge(source.pairs)
     pairs = merged.pairs if swap_seed is None else swap_half(merged.pairs, swap_seed)
     gold = [pair.labels for pair in pairs if not pair.conflict]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from famulus_pipeline.gold.imported import about_in
@@ -65,6 +66,11 @@ def _tabular(sheet: Sheet) -> Source:
 
 
 def _without_header(rows: Sequence[Row]) -> Source:
+    rows = list(dropwhile(_is_title, rows)) or rows
     if keyword(rows[0].text("label").partition("|")[0]) not in LABEL_WORDS:
         raise rows[0].error(f"neither a pair nor a header. Name the columns {', '.join(PLAIN)}.")
     return (published.xnli if published.looks_like_xnli(rows) else _plain)(rows, PLAIN)
+
+
+def _is_title(row: Row) -> bool:
+    return not (row.text("probe") or row.text("label"))

@@ -132,6 +132,7 @@ def test_the_full_xnli_release_needs_a_language(take):
             "the plain form",
             f"entailed_by|{OPPOSED}|{UNRELATED}",
         ),
+        (["My pairs", "A, a;B, b;neutral"], "the plain form", NEUTRAL),
         (["A\tB\tneutral"], "the plain form", NEUTRAL),
         (
             ["sentence;probe;label", "A;B;Contrary | Entailed by"],

@@ -1,0 +1,75 @@
+"""``famulus-logic import``."""
+
+from pathlib import Path
+from typing import Literal
+
+from famulus_pipeline.cli.terminal import say
+
+
+def import_gold(
+    file: Path,
+    /,
+    *,
+    collection: str,
+    language: str | None = None,
+    swap_half: bool = False,
+    credit: str | None = None,
+    licence: str | None = None,
+    labelled_by: Literal["people", "model", "unstated"] | None = None,
+    distractors: bool = False,
+    private: bool = False,
+) -> None:
+    """Add outside gold as a collection with a leaderboard of its own.
+
+    Parameters
+    ----------
+    file
+        CSV, TSV or JSON Lines with sentence, probe and label; or SICK, the GLUE diagnostics,
+        FraCaS, XNLI or MED as published.
+    collection
+        Its name. An earlier import of that name is replaced.
+    language
+        A code such as de: the pairs to take from a file in several languages, or the language
+        of a file that names none. Default: detected.
+    swap_half
+        Turn a seeded half of the pairs round, for sets whose stronger sentence always comes first.
+    credit
+        Who made the set. Published sets bring their own.
+    licence
+        Its licence. Published sets bring their own.
+    labelled_by
+        Who gave the labels. Only those by people get the gold status human.
+    distractors
+        Put each sentence among others of the set, which are assumed to be unrelated to its probe.
+    private
+        Keep the text from remote models and out of reports.
+    """
+    from famulus_pipeline.cli.declare import declare_and_refresh
+    from famulus_pipeline.gold.imports.destination import Destination
+    from famulus_pipeline.gold.imports.intake import account, take_in
+    from famulus_pipeline.pipeline.manifest import Partition
+    from famulus_pipeline.pipeline.scope import Scope
+    from famulus_pipeline.project.folder import Project
+
+    project = Project.open()
+    destination = Destination.of(project, collection, distractors=distractors, private=private)
+    intake = take_in(
+        file.expanduser(),
+        language=language,
+        swap_seed=project.settings.task.seed if swap_half else None,
+        credit=credit,
+        licence=licence,
+        labelled_by=labelled_by,
+    )
+    name, replaces = destination.name, destination.path.exists()
+    with destination.holding(intake):
+        declare_and_refresh(
+            project,
+            destination.declare,
+            lambda _: Scope([Partition("benchmark", name)]),
+            lambda _: print(f"{name}: " + "\n".join(account(intake))),
+        )
+    say(
+        f"{'Replaced' if replaces else 'Wrote'} {destination.gold}. "
+        "To score classifiers on it, run famulus-logic bench or refresh."
+    )
