@@ -154,7 +154,8 @@ class MockLlm:
         if method == "GET":
             page = self.pages.get(path, Http(404, "404 page not found"))
             page = page() if callable(page) else page
-            _write(transport, page if isinstance(page, Http) else Http(200, page))
+            if page is not HANG:
+                _write(transport, page if isinstance(page, Http) else Http(200, page))
             return
         call = Call(len(self.calls), path, headers, orjson.loads(body), time.monotonic())
         self.calls.append(call)

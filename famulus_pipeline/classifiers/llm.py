@@ -26,6 +26,7 @@ from famulus_pipeline.project.tables import ANSWERS, conform
 #: A longer list is asked in parts, so that prompt and reply fit into a small context window.
 LONGEST_LIST = 20
 
+_USUAL_TOKENS = {"cells": 45, "label": 25}
 _RULE = {"type": "string"}
 _CELL = {"type": "string", "enum": ["possible", "impossible"]}
 _JUDGEMENT_SCHEMAS = {
@@ -69,16 +70,20 @@ class LlmClassifier:
 
     def requests(self, questions: pl.DataFrame) -> list[Request[Judgements]]:
         """What ``predict`` would ask."""
-        return [request for _, request in self._asked(questions)]
+        return [
+            self._request(probe, sentences)
+            for _, probe, sentences in probe_lists(questions, self._mode)
+        ]
 
     def predict(self, questions: pl.DataFrame) -> pl.DataFrame:
         """A row of ``ANSWERS`` for each question."""
-        asked = list(self._asked(questions))
-        answers = self._session.ask(self._model, [request for _, request in asked])
+        lists = list(probe_lists(questions, self._mode))
+        requests = [self._request(probe, sentences) for _, probe, sentences in lists]
+        answers = self._session.ask(self._model, requests)
         self._answers += answers
         rows = [
             (row, *judgement, answer.cached, answer.key)
-            for (numbers, _), answer in zip(asked, answers, strict=True)
+            for (numbers, _, _), answer in zip(lists, answers, strict=True)
             for row, judgement in zip(numbers, _judgements(answer, len(numbers)), strict=True)
         ]
         columns = ["row", "predicted", "detail", "cached", "key"]
@@ -90,22 +95,6 @@ class LlmClassifier:
         """Requests, tokens, latency and cost of all that was predicted so far."""
         return usage(self._answers, price_of(self._session.project, self._model))
 
-    def _asked(self, questions: pl.DataFrame) -> Iterator[tuple[list[int], Request[Judgements]]]:
-        """Each request, with the rows that it answers."""
-        if self._mode == "pair":
-            for row, (sentence, probe) in enumerate(questions["sentence", "probe"].iter_rows()):
-                yield [row], self._request(probe, [sentence])
-            return
-        lists = (
-            questions.with_row_index("row")
-            .group_by("probe_id", "probe", maintain_order=True)
-            .agg(pl.col("row", "sentence").sort_by("position", maintain_order=True))
-        )
-        for _, probe, rows, sentences in lists.iter_rows():
-            for start in range(0, len(rows), LONGEST_LIST):
-                part = slice(start, start + LONGEST_LIST)
-                yield rows[part], self._request(probe, sentences[part])
-
     def _request(self, probe: str, sentences: Sequence[str]) -> Request[Judgements]:
         if self._mode == "pair":
             user, schema = _pair(sentences[0], probe), _JUDGEMENT_SCHEMAS[self._decide]
@@ -113,8 +102,30 @@ class LlmClassifier:
             user, schema = _list(sentences, probe), _list_schema(self._decide, len(sentences))
         parse = _read_pair if self._mode == "pair" else _read_list
         return Request(
-            system=self._system, user=user, schema=schema, parse=parse, private=self._private
+            system=self._system,
+            user=user,
+            schema=schema,
+            parse=parse,
+            usual_tokens_out=_USUAL_TOKENS[self._decide] * len(sentences),
+            private=self._private,
         )
+
+
+def probe_lists(questions: pl.DataFrame, mode: str) -> Iterator[tuple[list[int], str, list[str]]]:
+    """What goes into one request: row numbers, the probe, and the sentences in their order."""
+    if mode == "pair":
+        for row, (sentence, probe) in enumerate(questions["sentence", "probe"].iter_rows()):
+            yield [row], probe, [sentence]
+        return
+    lists = (
+        questions.with_row_index("row")
+        .group_by("probe_id", "probe", maintain_order=True)
+        .agg(pl.col("row", "sentence").sort_by("position", maintain_order=True))
+    )
+    for _, probe, rows, sentences in lists.iter_rows():
+        for start in range(0, len(rows), LONGEST_LIST):
+            part = slice(start, start + LONGEST_LIST)
+            yield rows[part], probe, sentences[part]
 
 
 @cache

@@ -25,6 +25,13 @@ class Allowance:
         """Whether the user named this model."""
         return identity(model.name) in self._paid
 
+    def left(self, model: Model) -> int | None:
+        """The requests that the tighter limit leaves; None if neither applies."""
+        limits = [] if self._max_requests is None else [self._max_requests - self._sent]
+        if self._on_budget(model):
+            limits.append(max(0, self._daily_budget - self._cache.spent_today()))
+        return min(limits, default=None)
+
     def check(self, model: Model) -> None:
         """Raise ``Fault`` if not even one request may be sent."""
         self._check_call()

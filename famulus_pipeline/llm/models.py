@@ -90,7 +90,7 @@ def resolve(project: Project, model: str) -> Model:
     url = _base_url(project, provider)
     on_loopback = _is_loopback(url.hostname or "")
     llm = project.settings.llm
-    parameters = _setting(getattr(llm, "parameters", {}), model) or {}
+    parameters = _setting(llm.parameters, model) or {}
     for name in ("seed", "max_tokens"):
         if type(parameters.get(name, 0)) is not int:
             raise InputError(f"llm.parameters: {name} of {model} must be a whole number.")

@@ -30,8 +30,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
 
 def without_thinking(text: str) -> str:
     """What follows the thinking. A thought that never ends leaves nothing."""
-    if text.startswith("{") and text.endswith("}") and _is_json(text):
-        return text
+    if "<" not in text or _is_json(text.strip().removeprefix("```json").strip("`")):
+        return text.strip()
     # Some chat templates open the thought themselves, so only its end is in the reply.
     text = _THOUGHT.sub("", text)
     return "" if _OPEN_THOUGHT.match(text) else text.strip()

@@ -26,6 +26,8 @@ class Request(Generic[T]):
     temperature: float = 0.0
     max_tokens: int = 4096
     """Thinking included. It is raised when a reply breaks off."""
+    usual_tokens_out: int = 100
+    """For estimates, until the model has given answers of this purpose."""
     sample: int = 0
     """Tells repeated draws of one question apart, and is their seed."""
     purpose: str | None = "benchmark"

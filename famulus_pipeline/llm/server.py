@@ -99,7 +99,7 @@ class Server:
 
     def _drop_rejected(self, sent: Json, response: Response) -> bool:
         """Leave out from now on a parameter that the server objects to, if it is our own."""
-        complaint = response.text.lower()
+        complaint = response.text[:600].lower()  # further on, some servers echo the request
         needed = set(self.model.parameters)
         if self.model.provider == ANTHROPIC:
             needed.add("max_tokens")

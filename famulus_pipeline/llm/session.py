@@ -24,8 +24,6 @@ T = TypeVar("T")
 Batch = Mapping[str, Request[Any]]
 
 _CHARACTERS_PER_TOKEN = 4
-#: The guess for a model that has not answered yet.
-_USUAL_TOKENS_OUT = 100
 _PRIVATE = Fault(
     "private",
     "skip",
@@ -113,8 +111,12 @@ class Session:
         return Estimate(
             len(to_send),
             sum(len(each.system) + len(each.user) for each in to_send) // _CHARACTERS_PER_TOKEN,
-            round(sum(typical(each.purpose) or _USUAL_TOKENS_OUT for each in to_send)),
+            round(sum(typical(each.purpose) or each.usual_tokens_out for each in to_send)),
         )
+
+    def allowed(self, model: str) -> int | None:
+        """How many more requests may go to this model; None if there is no limit."""
+        return self._allowance.left(self._ledger(model).model)
 
     def problems(self) -> list[str]:
         """A line for each model with work left: how much, why, and the remedy."""
