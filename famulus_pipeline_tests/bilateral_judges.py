@@ -1,6 +1,9 @@
 """Scripts for ``MockLlm`` that answer bilateral requests."""
 
+from contextlib import contextmanager
+
 from famulus_pipeline.logic.relations import CELLS, RELATIONS
+from famulus_pipeline_tests.mock_llm import MockLlm
 
 
 def verifying(call):
@@ -31,3 +34,12 @@ def knowing(label_of, unsure=()):
         for name, sentence in call.data.items()
         if name != "P"
     }
+
+
+@contextmanager
+def serving(monkeypatch):
+    """A model that believes what mentions Kepler, as every provider of this process."""
+    with MockLlm(believing(lambda words: "Kepler" in words)) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -27,3 +27,8 @@ class Assertion:
         named = (f"{name}={value}" for name, value in self.kwargs.items())
         arguments = [*map(str, self.args), *named]
         return f"{self.statement}({', '.join(arguments)})" if arguments else self.statement
+
+
+def as_assertion(assertion: Assertion | str) -> Assertion:
+    """A string stands for the statement that it holds."""
+    return assertion if isinstance(assertion, Assertion) else Assertion(assertion)

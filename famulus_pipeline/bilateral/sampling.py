@@ -1,16 +1,44 @@
-"""Both sides of a question, each asked several times, and the values that the answers make."""
+"""Both sides of a question, each asked several times, and the vote among the samples."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from famulus_pipeline.bilateral.assertions import Assertion
 from famulus_pipeline.bilateral.verdicts import SIDES, Side
 from famulus_pipeline.llm.request import Answer, Request
+from famulus_pipeline.logic.bilateral import GeneralizedTruthValue, Tiebreak, majority
+from famulus_pipeline.project.errors import InputError
 
 V = TypeVar("V")
 
+MOST_SAMPLES = 99
 #: Samples at temperature 0 would repeat one answer, and a vote among them would mean nothing.
 _SAMPLING_TEMPERATURE = 0.7
+
+
+@dataclass(frozen=True)
+class Voting:
+    """How many samples are drawn and how a tie is broken, checked before any is paid for."""
+
+    samples: int
+    tiebreak: str
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.samples, int) or not 1 <= self.samples <= MOST_SAMPLES:
+            raise InputError(f"samples must be from 1 to {MOST_SAMPLES}, not {self.samples!r}.")
+        try:
+            Tiebreak(self.tiebreak)
+        except ValueError:
+            known = ", ".join(Tiebreak)
+            raise InputError(f"The tie-break is one of {known}, not {self.tiebreak!r}.") from None
+
+    def value(
+        self, assertion: Assertion, samples: Sequence[GeneralizedTruthValue]
+    ) -> GeneralizedTruthValue:
+        """The majority. Each assertion has a coin of its own, which falls alike in every call."""
+        return majority(samples, Tiebreak(self.tiebreak), f"{self.seed} {assertion}")
 
 
 def temperature(samples: int) -> float:
