@@ -92,9 +92,5 @@ def _details(project: "Project", name: str, *, json: bool) -> None:
 def _say_if_outdated(project: "Project") -> None:
     from famulus_pipeline.pipeline.status import outdated
 
-    if reasons := outdated(project):
-        more = f", and {len(reasons) - 3} more" if len(reasons) > 3 else ""
-        say(
-            f"These results are no longer current: {'; '.join(reasons[:3])}{more}. "
-            "`famulus-logic refresh` brings them up to date."
-        )
+    for note in outdated(project):
+        say(note)

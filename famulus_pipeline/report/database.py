@@ -15,8 +15,8 @@ from famulus_pipeline.project.tables import PREDICTIONS
 from famulus_pipeline.report.database_rows import JSON_COLUMNS, runs_frame, standings_frame
 from famulus_pipeline.report.leaderboard import current_runs
 from famulus_pipeline.report.standings import Leaderboard
-from famulus_pipeline.runs.record import RunRecord
-from famulus_pipeline.runs.store import load_predictions, load_run, run_ids
+from famulus_pipeline.runs.record import RunRecord, run_ids
+from famulus_pipeline.runs.store import load_predictions, load_run
 
 DATABASE_FILE = "bench.duckdb"
 

@@ -3,20 +3,18 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import read_json, write_json
 from famulus_pipeline.report.standings import Leaderboard
-
-if TYPE_CHECKING:
-    from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.runs.record import RunRecord, run_ids
 
 LEADERBOARD_FILE = "leaderboard.json"
 
 
 def build_leaderboard(
-    runs_dir: Path, current: Sequence["RunRecord"], waiting: Mapping[str, list[str]]
+    runs_dir: Path, current: Sequence[RunRecord], waiting: Mapping[str, list[str]]
 ) -> Leaderboard:
     """One board for each kind of gold in the ``current`` runs. It needs no project.
 
@@ -61,9 +59,9 @@ def current_runs(leaderboard: Leaderboard, classifier: str | None = None) -> lis
     ]
 
 
-def runs_named(runs_dir: Path, name: str) -> list["RunRecord"]:
+def runs_named(runs_dir: Path, name: str) -> list[RunRecord]:
     """The run with this id, or the current runs of the classifier with this name."""
-    from famulus_pipeline.runs.store import load_run, run_ids
+    from famulus_pipeline.runs.store import load_run
 
     if name in run_ids(runs_dir):
         return [load_run(runs_dir, name)]

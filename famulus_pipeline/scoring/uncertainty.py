@@ -74,7 +74,8 @@ class Estimate:
         share = float(shares[0])
         variance, freedom = _jackknife(shares[1:])
         if variance:
-            cases = min(share * (1 - share) / variance, float(self.cases.sum()))
+            # Groups can make a score less certain than single cases would, never more.
+            cases = min(share * (1 - share) / variance, float(self.cases.sum()) * span**2)
         else:  # a perfect score shows no variance, and a whole group may yet fail at once
             cases = effective_groups(self.cases)
         bounds = wilson(share, cases, _critical(freedom)) if cases else (0.0, 1.0)
