@@ -1,22 +1,28 @@
-"""The harvest of one collection."""
+"""The harvest of one collection: all its sentences stored, and a sample of its statements."""
 
+import json
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from filelock import FileLock
 
-from famulus_pipeline.corpus.documents import read_documents
+from famulus_pipeline.corpus import store
 from famulus_pipeline.corpus.layout import Document
-from famulus_pipeline.corpus.store import store_path
-from famulus_pipeline.project.files import replacing
+from famulus_pipeline.corpus.shards import ShardWriter
+from famulus_pipeline.corpus.store import Entry
+from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.hashing import code_version, digest, short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.specs import Collection
-from famulus_pipeline.project.tables import SENTENCE_CONTENT, table_sha256
+from famulus_pipeline.project.tables import SENTENCES
+
+_COUNTS = ("pages", "unreadable_pages", "index_used", "index_stale", "index_unusable")
 
 
 @dataclass(frozen=True)
@@ -24,10 +30,16 @@ class Harvest:
     """What a harvest found."""
 
     sample: pl.DataFrame
+    """Statements as ``SENTENCES``, by document and position."""
     stats: dict[str, Any]
     problems: list[str]
+    """A line for each page or index that could not be read."""
     version: str
+    """The hash of all sentences, sampled or not, without their provenance."""
     files: list[Path]
+    """What the store consists of."""
+    documents_read: int
+    """How many documents were new or changed. The others were not opened."""
 
 
 def harvest(
@@ -37,32 +49,108 @@ def harvest(
     documents: Sequence[Document],
     progress: Progress = silent,
 ) -> Harvest:
-    """Read the documents, keep all their sentences, and sample the statements."""
-    frame, tallies = read_documents(
-        project.path(collection.root or "."), name, collection, documents
+    """Read the documents that changed. A failure leaves the earlier store as it was."""
+    folder = store.store_folder(project, name)
+    recipe = digest(code_version("corpus"), collection.xpath.model_dump(), collection.index_query)
+    writer = ShardWriter(project.path(collection.root or "."), name, collection, folder, recipe)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        current = list((known := store.reusable_entries(folder)).values())
+        changed = [
+            document
+            for document in documents
+            if document.name not in known
+            or known[document.name].made_from != writer.fingerprint(document)
+        ]
+        try:
+            known |= _read(writer, changed, progress)
+            entries = [known[document.name] for document in documents]
+            _check(writer, entries)
+            sample = _sample(folder, entries, collection.per_doc, project.settings.task.seed)
+            files = store.commit(folder, entries)
+            current = entries
+        finally:
+            store.sweep(folder, current)
+    return Harvest(
+        sample=sample,
+        stats=_stats(entries, sample),
+        problems=[problem for entry in entries for problem in entry.problems],
+        version=digest([entry.content for entry in entries]),
+        files=files,
+        documents_read=len(changed),
     )
-    with replacing(store_path(project, name)) as aside:
-        frame.write_parquet(aside)
-    statements = frame.filter(pl.col("dropped").is_null())
-    key = pl.lit(int(short_id(project.settings.task.seed), 16), pl.UInt64)
-    rank = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64).xor(key) * pl.lit(
-        0x9E3779B97F4A7C15, pl.UInt64
-    )
-    sample = statements.filter(
-        rank.rank("ordinal").over("document") <= (collection.per_doc or len(frame))
-    )
-    counts = sum((tally.counts for tally in tallies), Counter[str]())
-    unread = sum(tally.unread.total() for tally in tallies)
-    stats = {
-        "documents": len(documents),
-        "pages": counts["pages"],
-        "unreadable_pages": counts["unreadable_pages"],
-        "dropped": dict(Counter(frame["dropped"].drop_nulls())),
-        "index_stale": 0,
-        "statements": len(statements),
+
+
+def _read(writer: ShardWriter, documents: list[Document], progress: Progress) -> dict[str, Entry]:
+    pages = {document.name: len(document.files) for document in documents}
+    done, total = 0, sum(pages.values())
+    entries = {}
+    progress(f"harvest {writer.name}", done, total)
+    for written in writer.write_all(documents):
+        entries |= {entry.document: entry for entry in written}
+        done += sum(pages[entry.document] for entry in written)
+        progress(f"harvest {writer.name}", done, total)
+    return entries
+
+
+def _check(writer: ShardWriter, entries: list[Entry]) -> None:
+    """Refuse a harvest that would replace the sentences by nothing."""
+    name = writer.name
+    if any(not entry.made_from for entry in entries) and not any(writer.root.glob("*/")):
+        raise FamulusError(f"The root {writer.root} went away while {name} was read. Mount it.")
+    if any(entry.rows for entry in entries):
+        return
+    if paths := [path for path, _ in _sum(e.unread_paths for e in entries).most_common(3)]:
+        key = (
+            name
+            if re.fullmatch(r"[\w-]+", name, re.ASCII)
+            else json.dumps(name, ensure_ascii=False)
+        )
+        skipping = " Check xpath.skip too." if writer.collection.xpath.skip else ""
+        raise InputError(
+            f"The pages of {name} have text, but none of it is read. It stands in "
+            f"{', '.join(paths)}.{skipping}\nIn famulus.toml, under [collections.{key}], put: "
+            f"xpath.text = {json.dumps(paths[0], ensure_ascii=False)}"
+        )
+    problem = next((problem for entry in entries for problem in entry.problems), None)
+    cause = f"The first problem: {problem}" if problem else "famulus-logic inspect FILE shows one"
+    raise FamulusError(f"No page of {name} has text that can be read. {cause}.")
+
+
+def _sample(folder: Path, entries: list[Entry], per_doc: int, seed: int) -> pl.DataFrame:
+    """The statements of lowest seeded rank in each document: a new one displaces at most one."""
+    # An id is a hash already, so the seed only has to reorder the ids.
+    key, factor = (pl.lit(int(short_id(seed, n), 16) | 1, pl.UInt64) for n in range(2))
+    rank = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64).xor(key) * factor
+    parts = []
+    for stretch in store.stretches(folder, entries):
+        statements = stretch.filter(pl.col("dropped").is_null())
+        if per_doc:
+            statements = statements.filter(rank.rank("ordinal").over("document") <= per_doc)
+        parts.append(statements.collect())
+    return pl.concat([SENTENCES.to_frame(), *parts])
+
+
+def _stats(entries: list[Entry], sample: pl.DataFrame) -> dict[str, Any]:
+    counts = _sum(entry.counts for entry in entries)
+    unread = _sum(entry.unread for entry in entries)
+    languages = _sum(entry.languages for entry in entries)
+    characters = counts["characters"] + unread.total()
+    return {
+        "documents": len(entries),
+        **{key: counts[key] for key in _COUNTS},
+        "sentences": sum(entry.rows for entry in entries),
+        "statements": languages.total(),
         "sampled": len(sample),
-        "unread_share": unread / max(unread + counts["read"], 1),
+        "languages": dict(languages.most_common()),
+        "dropped": dict(_sum(entry.dropped for entry in entries).most_common()),
+        "unread_share": round(unread.total() / characters, 4),
+        "unread_characters": dict(unread.most_common()),
     }
-    problems = [problem for tally in tallies for problem in tally.problems]
-    version = table_sha256(frame.select(SENTENCE_CONTENT))
-    return Harvest(sample, stats, problems, version, [store_path(project, name)])
+
+
+def _sum(counts: Iterable[Mapping[str, int]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for count in counts:
+        total.update(count)
+    return total

@@ -69,7 +69,7 @@ def find_collections(root: Path) -> list[str]:
     if not root.is_dir():
         raise InputError(f"The root {root} is not a folder. Mount the drive, or give --root.")
     folders = _scan(root, "").folders.values()
-    return sorted(_composed(name) for name in folders if any(_documents(root, name)))
+    return sorted(_composed(name) for name in folders if _holds_pages(root, name))
 
 
 def list_documents(root: Path, collection: str, globs: Sequence[str] = ()) -> list[Document]:
@@ -90,6 +90,28 @@ def list_documents(root: Path, collection: str, globs: Sequence[str] = ()) -> li
 def listing_version(documents: Sequence[Document]) -> str:
     """Changes when any page or index is added, removed or written."""
     return digest([document.version for document in documents])
+
+
+def _holds_pages(root: Path, collection: str) -> bool:
+    """Whether the first page can be found. Every command asks, so it looks no further."""
+    try:
+        return _finds_page(root / collection, depth=3)
+    except OSError:  # A drive has folders that are closed to its user, such as lost+found.
+        return False
+
+
+def _finds_page(folder: Path | os.DirEntry[str], depth: int) -> bool:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name.lower()
+            if name.startswith(".") or name in _NOT_DOCUMENTS:
+                continue
+            if not entry.is_dir():
+                if _is_page(name):
+                    return True
+            elif depth and (depth != 2 or name in _PAGE_FOLDERS) and _finds_page(entry, depth - 1):
+                return True
+    return False
 
 
 def _documents(root: Path, collection: str) -> Iterator[Document]:
@@ -177,9 +199,7 @@ def _scan(root: Path, path: str) -> Folder:
                 elif name == INDEX_FILE:
                     index = _file(f"{path}/{name}", entry)
     except OSError as error:
-        # A drive's root has folders that are closed to its user, such as lost+found.
-        if "/" in path or not path or not isinstance(error, PermissionError):
-            raise FamulusError(f"Cannot list {root / path}: {error.strerror}.") from error
+        raise FamulusError(f"Cannot list {root / path}: {error.strerror}.") from error
     return Folder(pages, folders, index)
 
 

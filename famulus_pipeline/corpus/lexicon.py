@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["function", "verbs", "endings", "starters", "commands", "abbreviations"]
+Kind = Literal["function", "verbs", "endings", "starters", "commands", "titles", "abbreviations"]
 
 
 @cache

@@ -24,6 +24,9 @@ VARIANT = "variant"
 FRONT_MATTER = "title or contents"
 OTHER = "other"
 
+HYPHENS = "-‐‑⸗¬=\xad"
+"""What printers and transcribers put where a line ends inside a word."""
+
 # XML cannot hold these characters, so they mark stretches of a block until it is split.
 MUTE, END_MUTE = "\x02", "\x03"
 """Around characters that belong to ``text`` but not to ``reading``, such as struck-out words."""
@@ -34,6 +37,7 @@ GAP = "\x04"
 GLUE = "\x01"
 """At the end of a line or block that stops inside a word, without a hyphen."""
 MARKS = (MUTE, END_MUTE, MATH, END_MATH, GAP, GLUE)
+_AFTER_STOP = ")]\"'“”‘’«»›‹*†⁰¹²³⁴⁵⁶⁷⁸⁹$\\ " + "".join(MARKS)
 
 
 class Block(NamedTuple):
@@ -59,6 +63,9 @@ class Page(NamedTuple):
     """Whether line breaks are those of the print, and no markup tells text from the rest."""
 
 
+BLANK = Page([], None, "")
+
+
 class UnreadablePageError(Exception):
     """A file that cannot be read. The harvest counts it and goes on."""
 
@@ -71,8 +78,13 @@ class UnreadablePageError(Exception):
         return f"{path}, line {self.line or 1}: {self}"
 
 
-def unmarked(text: str) -> str:
-    """The source's characters alone, with single spaces."""
+def is_closed(text: str) -> bool:
+    """Whether the text ends as a sentence does."""
+    return text[-12:].rstrip(_AFTER_STOP).endswith((".", "?", "!"))
+
+
+def without_marks(text: str) -> str:
+    """The source's characters alone."""
     for mark in MARKS:
         text = text.replace(mark, "")
-    return " ".join(text.split())
+    return text

@@ -5,10 +5,9 @@ Spelling stays as it is. Only what belongs to the type and the line goes.
 
 import polars as pl
 
-from famulus_pipeline.corpus.page import END_MUTE, MARKS, MUTE
+from famulus_pipeline.corpus.page import END_MATH, END_MUTE, HYPHENS, MARKS, MATH, MUTE
 
-HYPHENS = "-‐‑⸗¬=\xad"
-
+_JOINING = ("und", "vnd", "vnnd", "oder", "bzw.", "u.", "sowie", "and", "or")
 _LETTERS = {
     "ſ": "s", "ẜ": "s", "ꝛ": "r", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
     "ﬅ": "st", "ﬆ": "st", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ĳ": "ij",
@@ -19,8 +18,12 @@ _LETTERS = {
     "\ueec4": "ck", "\ueec5": "ct", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch",
     "\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü", "\ue8bf": "q",
     "\u200b": "", "\ufeff": "",
-} | dict.fromkeys(MARKS, "")  # fmt: skip
+}  # fmt: skip
 _HYPHEN = f"[{HYPHENS}]"
+# A pattern that starts with this group leaves formulas as they are.
+_FORMULA = rf"(\$[^$]+\$|{MATH}[^{END_MATH}]*{END_MATH}|\\\(.*?\\\))"
+_NOTE_MARK = r"(\p{Ll}{3}|[.,;:“”])(?:[⁰¹²³⁴-⁹]+\)?|\*+\z)| [⁰¹²³⁴-⁹]+\)?| ?\(?[*†]+\)|(\p{Ll}{3}\.)\d{1,2}\z"
+_NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. )+"
 
 
 def readings(text: pl.Expr) -> pl.Expr:
@@ -28,13 +31,17 @@ def readings(text: pl.Expr) -> pl.Expr:
     return (
         text.str.replace_all(f"{MUTE}[^{END_MUTE}]*{END_MUTE}", "")
         .str.replace_many(_LETTERS)
-        # "Haupt- und Nebensatz" has no broken word.
-        .str.replace_all(rf"{_HYPHEN} (und|vnd|vnnd|oder|bzw\.|sowie|and|or) ", "-\t$1 ")
-        .str.replace_all(rf"(\p{{L}}){_HYPHEN} (\p{{Ll}})", "$1$2")
-        .str.replace_all(rf"(\p{{Ll}}){_HYPHEN} (\p{{Lu}})", "$1-$2")
-        .str.replace_many({"\t": " ", "  ": " ", "⸗": "-", "\xad": "", " ,": ",", " ;": ";"})
+        # "Haupt- und Nebensatz" has no broken word; the tab hides it from the next step.
+        .str.replace_many({f"{h} {word} ": f"-\t{word} " for h in HYPHENS[:4] for word in _JOINING})
+        .str.replace_all(rf"{_FORMULA}|(\p{{L}}){_HYPHEN} (\p{{Ll}})", "$1$2$3")
+        .str.replace_all(rf"(\p{{Ll}}{{2}})[{HYPHENS[:4]}¬] (\p{{Lu}})", "$1-$2")
+        .str.replace_all(_NOTE_MARK, "$1$2")
+        .str.replace_all(r"(\p{L}{3}) ?/ ", "$1, ")
+        .str.replace_many({"\t": " ", "⸗": "-", "\xad": ""} | dict.fromkeys(MARKS, ""))
+        .str.replace_all(r" +([ ,]|\.\z)", "$1")
         .str.normalize("NFC")
         .str.strip_chars()
+        .str.replace(_NUMBERING, "")
     )
 
 

@@ -1,23 +1,157 @@
-"""Sentence boundaries."""
+"""Sentence boundaries in old print: ordinals, dates, initials, citations and formulas.
+
+A compiled pattern finds each stop, and the words on both sides decide. sentencex knows the
+abbreviations of today's languages; ``words/`` adds Latin and the older ones.
+"""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sentencex
 
 from famulus_pipeline.corpus.lexicon import words
+from famulus_pipeline.corpus.page import END_MATH, END_MUTE, MARKS, MATH, MUTE
 
-_STOP = re.compile(r"""[.?!][.?!]*[)\]"'“”‘’«»›‹]*\s+""")
+#: TeX, or a formula that markup delimits. "$5 and $6" is none.
+FORMULA = (
+    rf"{MATH}[^{MATH}{END_MATH}]*{END_MATH}|\$\$[^$]{{1,2000}}\$\$"
+    r"|\$(?:[^$\s][^$]{0,600}?[^$\s]|[^$\s])\$|\$ [^$]{0,200}?[=\\^_<>][^$]{0,200} \$"
+    r"|\\\(.{1,600}?\\\)|\\\[.{1,2000}?\\\]|\\begin\{.{1,2000}?\\end\{[a-z*]+\}"
+)
+_UNBROKEN = re.compile(rf"{FORMULA}|\([^()]{{1,90}}\)|\[[^\[\]]{{1,90}}\]", re.DOTALL)
+_FORMULA_STOP = re.compile(rf"\.\s?(?:\$+|\\[)\]]|{END_MATH})\Z")
+# What may follow a stop and still belong to its sentence: quotes, brackets, note marks.
+_TAIL = (
+    rf"""(?:[.?!…)\]"'“”‘’«»›‹*†⁰¹²³⁴-⁹{END_MUTE}]| [»”](?!\w)| ?\*+\)| \.(?!\w)"""
+    r"|(?<=[a-zé]{3}\.)\d\d?"
+    rf"| ?{MUTE}[^{END_MUTE}]{{0,8}}{END_MUTE}(?!\w)){{0,12}}+"
+)
+_NEXT = rf"""(?=[-–—\s(\["'„“‘‚«»›‹¿{MUTE}{END_MUTE}]{{0,6}}+(\w{{1,30}}+\.?|\S))"""
+_STOP = re.compile(rf"[.?!…]{_TAIL}(\s++){_NEXT}")
+_STOP_OR_COLON = re.compile(rf"[.?!…;:]{_TAIL}(\s++){_NEXT}")
+_CAPITAL = re.compile(r"\s++(\w)")
+_ROMAN = re.compile(r"[IVXLCDM]+|[ivx]+j?")
+_VOWEL = re.compile(r"[aeiouyäöüàâéèêëîïôùûæœ]|[^\x00-\u024f]")
+# German cuts words short where none could end: Fürstl., Friedr., hochw.
+_SHORTENED = re.compile(r"(?:[bdfgkmnpstzß]|ch)l\Z|(?:[bdfglpt]r|[dht]w|lh)\Z")
+_OPENERS = "([\"'„“‘‚«»›‹" + "".join(MARKS)
+_ORDINALS_HAVE_NO_STOP = ("en", "fr")
 
 
 def split_sentences(text: str, language: str | None = None) -> list[tuple[int, int]]:
     """The start and end of each sentence, without the whitespace between them."""
+    stops = list(_STOP.finditer(text))
+    caseless = _is_caseless(text, stops)
+    if caseless:
+        stops = list(_STOP_OR_COLON.finditer(text))
+    cuts = [
+        stop.span(1)
+        for stop in stops
+        if _ends_sentence(stop[0][0], _word_before(text, stop.start()), stop[2], language, caseless)
+    ]
+    if "$" in text or "(" in text or "[" in text or "\\" in text or MATH in text:
+        cuts = list(_outside_formulas(text, cuts))
     spans = []
     start = len(text) - len(text.lstrip())
-    for stop in _STOP.finditer(text):
-        word = text[max(stop.start() - 20, 0) : stop.start()].rpartition(" ")[2].lower()
-        if len(word) < 2 or word.isdigit() or word in words("abbreviations", language):
-            continue
-        if not text[stop.end() : stop.end() + 1].islower():
-            spans.append((start, stop.start() + len(stop[0].rstrip())))
-            start = stop.end()
+    for end, following in cuts:
+        if start < end:
+            spans.append((start, end))
+        start = following
     if start < (end := len(text.rstrip())):
         spans.append((start, end))
     return spans
+
+
+def _word_before(text: str, place: int) -> str:
+    before = text[place - 24 if place > 24 else 0 : place].rsplit(None, 1)
+    return before[-1] if before else ""
+
+
+def _is_caseless(text: str, stops: list[re.Match[str]]) -> bool:
+    """Whether sentences start in lower case, as in editions of classical Latin.
+
+    Capitals then tell nothing, and the editor's colon and semicolon end sentences too.
+    """
+    lower = [stop for stop in stops if stop[2].islower()]
+    if len(lower) < 3:
+        return False
+    kinds = [_kind(_word_before(text, stop.start()), None) for stop in lower]
+    after_words = kinds.count("word")
+    # Names keep their capitals, so a third is enough.
+    return after_words >= 3 and 2 * after_words >= len(stops) - len(lower)
+
+
+def _ends_sentence(
+    sign: str, before: str, after: str, language: str | None, caseless: bool
+) -> bool:
+    first = after[0]
+    if first in ",;:.)]/" or (first.islower() and not caseless):
+        return False
+    if sign != ".":
+        return True
+    kind = _kind(before, language)
+    if kind == "word":
+        return not (first.isdigit() and after[-1] == "." and before[:1].isupper())
+    if kind == "title" or first.islower():
+        return kind == "short"
+    if after.lower().replace("ſ", "s") in words("starters", language):
+        return True
+    # "Plin. Hist. 7." is one citation.
+    counts = first.isdigit() and not (len(after) == 4 and after.isdigit())
+    cited = counts or first == "§" or (after[-1] == "." and len(after) < 8)
+    if kind == "number":
+        return language in _ORDINALS_HAVE_NO_STOP and not cited
+    return kind in ("short", "year") and not cited
+
+
+@lru_cache(maxsize=2**16)
+def _kind(token: str, language: str | None) -> str:
+    """What stands before a full stop: a title, abbreviation, number, year, short or other word."""
+    token = re.split(r"[(\[,/’']", token.lstrip(_OPENERS))[-1].replace("ſ", "s") or "word)"
+    stem, _, last = token.rpartition(".")
+    word = token.lower()
+    if word in words("titles", language) or token == "M":
+        return "title"
+    if last.isdigit() or _ROMAN.fullmatch(last):
+        return "year" if last.isdigit() and len(last) > 2 else "number"
+    if word in words("abbreviations", language) or last in ("§", "§§"):
+        return "abbreviation"
+    if not last.isalpha():
+        return "word"
+    if len(last) == 1 or (stem and len(last) < 4):
+        return "abbreviation"
+    if _SHORTENED.search(word):
+        return "abbreviation"
+    if len(last) > 7 or last.isupper() or word in words("function") or word in words("verbs"):
+        return "word"
+    if not _VOWEL.search(word) or _listed_by_sentencex(token, language):
+        return "abbreviation"
+    return "short" if len(last) < 5 or token[0].isupper() else "word"
+
+
+def _listed_by_sentencex(token: str, language: str | None) -> bool:
+    codes = [language] if language else ["de", "fr", "en"]
+    return any(len(sentencex.segment(code, f"Ab ovo {token}. Kepler")) == 1 for code in codes)
+
+
+def _outside_formulas(text: str, cuts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The cuts that lie in no formula or short bracket, and those after a formula's own stop."""
+    place = 0
+    for span in _UNBROKEN.finditer(text):
+        start, end = span.span()
+        # A bracket after a full stop is a reference that stands by itself.
+        apart = False
+        while place < len(cuts) and cuts[place][0] < end:
+            if cuts[place][0] <= start:
+                apart = cuts[place][1] == start and text[start] in "(["
+                yield cuts[place]
+            place += 1
+        if (
+            (apart or _FORMULA_STOP.search(span[0][-5:]))
+            and (capital := _CAPITAL.match(text, end))
+            and capital[1].isupper()
+            and (place == len(cuts) or cuts[place][0] > end)
+        ):
+            yield end, capital.start(1)
+    yield from cuts[place:]

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from famulus_pipeline.corpus import page
+from famulus_pipeline.corpus.formats.margins import in_margin
+from famulus_pipeline.corpus.formats.overrides import Selection
 from famulus_pipeline.corpus.formats.parsing import Element, local_name
 from famulus_pipeline.corpus.formats.roles import region_role
-from famulus_pipeline.corpus.page import Block, Page
-from famulus_pipeline.corpus.reading import HYPHENS
+from famulus_pipeline.corpus.page import HYPHENS, Block, Page
 
 _MODEL = re.compile(r"""model\w*["']?\s*[=:]\s*["']?([^\s;,"']+)""", re.IGNORECASE)
 
 
-def read_alto(root: Element) -> Page:
+def read_alto(root: Element, selection: Selection) -> Page:
     """The text blocks of a page. ``SUBS_CONTENT`` repeats both halves of a word and is unused."""
     labels = {
         tag.get("ID", ""): tag.get("LABEL", "")
@@ -22,12 +24,11 @@ def read_alto(root: Element) -> Page:
     }
     order = {ref.get("REF"): place for place, ref in enumerate(root.iter("{*}ElementRef"))}
     elements = sorted(root.iter("{*}TextBlock"), key=lambda e: order.get(e.get("ID"), len(order)))
-    blocks = [block for element in elements for block in _blocks(element, labels)]
-    typed = any(block.role not in page.READ for block in blocks)
-    return Page(blocks, _ocr_model(root), "ALTO", lined=not typed)
+    blocks = [block for element in elements for block in _blocks(element, labels, selection)]
+    return Page(blocks, _ocr_model(root), "ALTO", lined=True)
 
 
-def _blocks(element: Element, labels: dict[str, str]) -> Iterator[Block]:
+def _blocks(element: Element, labels: dict[str, str], selection: Selection) -> Iterator[Block]:
     role, path = page.TEXT, "//TextBlock"
     for outer in (element, *element.iterancestors()):
         name = local_name(outer.tag)
@@ -37,11 +38,23 @@ def _blocks(element: Element, labels: dict[str, str]) -> Iterator[Block]:
             )
             path = f"//{name}{given}{'' if outer is element else path}"
             break
-    lines = element.iterchildren("{*}TextLine")
-    for own, run in groupby(lines, lambda line: _role(line, labels) if role == page.TEXT else role):
-        text = "\n".join(filter(None, map(_line_text, run)))
-        if text := text.replace(f"{page.GLUE}\n", ""):
-            yield Block(own, text, path)
+    lines = list(element.iterchildren("{*}TextLine"))
+    texts = [_line_text(line) for line in lines]
+    roles = [_role(line, labels) if role == page.TEXT else role for line in lines]
+    for place in in_margin(lines, texts, _extent) if role == page.TEXT else ():
+        roles[place] = page.NOTE
+    roled = zip(map(selection.role, lines, roles), texts, strict=True)
+    for own, run in groupby(roled, itemgetter(0)):
+        if text := "\n".join(text for _, text in run if text):
+            yield Block(own, text.replace(f"{page.GLUE}\n", ""), path)
+
+
+def _extent(line: Element) -> tuple[float, float] | None:
+    try:
+        left = float(line.get("HPOS", ""))
+        return left, left + float(line.get("WIDTH", ""))
+    except ValueError:
+        return None
 
 
 def _role(element: Element, labels: dict[str, str], name: str = "") -> str:

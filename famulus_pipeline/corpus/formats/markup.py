@@ -1,76 +1,63 @@
 """TEI and house grammars: XML whose elements say what their text is.
 
 Nothing here depends on a schema. An element is known by its name and its ``type``-like
-attributes; one that is unknown is inline where text stands beside it, and a paragraph otherwise.
+attributes. One that is unknown is inline where text stands beside it. Otherwise it is a
+paragraph, unless the page has its paragraphs under a known name.
 """
 
 import re
-from collections.abc import Collection
-from functools import lru_cache
 
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats import roles
+from famulus_pipeline.corpus.formats.overrides import NOT_CHOSEN, SKIPPED, Selection
 from famulus_pipeline.corpus.formats.parsing import Element, local_name
-from famulus_pipeline.corpus.formats.roles import role_named
-from famulus_pipeline.corpus.page import Block
-from famulus_pipeline.corpus.reading import HYPHENS
+from famulus_pipeline.corpus.page import HYPHENS, Block
 
-NOT_CHOSEN = "not in xpath.text"
-SKIPPED = "in xpath.skip"
+UNKNOWN = "unknown element"
 
-_KINDS = ("type", "typ", "role", "rolle", "class", "klasse", "kind", "art", "category", "function")
-_KINDS += ("label", "zone", "place", "rend", "style")
-# On these, an attribute describes what is named (<name type="map">), not its place on the page.
-_ALWAYS_INLINE = frozenset({"name", "rs", "term", "persname", "placename", "date", "num"})
-# In a sentence these are words of it: "see <title>Optics</title>", "<fig>Fig. 3</fig>".
-_WORDS_IN_TEXT = frozenset({page.HEADING, page.METADATA, page.FRONT_MATTER, page.INITIAL})
+# Within a sentence these are words of it, as in "see his <title>Optics</title>".
+_WORDS_IN_TEXT = frozenset({None, page.HEADING, page.METADATA, page.FRONT_MATTER})
 _NEVER_WORDS = frozenset({"meta", "metadata", "metadaten", "summary", "head", "heading"})
-# Of the versions in a choice, those that the page does not show.
-_EDITED = frozenset({"corr", "reg", "expan", "rdg", "note"})
-_NOTE_MARK = re.compile(r"\s*[(\[]?(?:[*†‡]+|\d{1,3}|[a-z])[)\]]\s*|\s*[*†‡]+\s*")
-_BARE_MARK = re.compile(r"\s*\d{1,3}\s*")
-_BREAKS = frozenset({roles.LINE_BREAK, roles.PAGE_BREAK, roles.GAP})
-_IN_FLOW = _BREAKS | {roles.INLINE, roles.LINE, roles.CHOICE, roles.NOTE_MARK}
+_SPACED = frozenset({"w", "word", "wort", "s", "sentence"})
+_TEXT_ATTRIBUTES = ("text", "content", "inhalt")
+# The versions in a choice that the page does not show.
+_EDITED = frozenset({"corr", "reg", "expan", "rdg", "note", "korrektur", "aufloesung"})
+_NOTE_MARK = re.compile(r"\s*(?:[(\[]?(?:[*†‡]+|\d{1,3}|[a-z])[)\]]|[*†‡]+)\s*")
+_ENDS_IN_WORD = re.compile(r"(?:[^\W\d]{3}|[.,;:“”])\Z")
 
 
-def read_markup(
-    root: Element, chosen: Collection[Element] | None = None, *, whole_work: bool = False
-) -> list[Block]:
-    """The blocks under ``root``. Where elements are ``chosen``, they alone are text."""
-    walk = _Walk(chosen, whole_work)
-    step = local_name(root.tag)
-    walk.block(root, page.TEXT if chosen is None or root in chosen else NOT_CHOSEN, f"/{step}")
-    return walk.blocks
+def read_markup(root: Element, selection: Selection, *, whole_work: bool = False) -> list[Block]:
+    """The blocks under ``root``. In a ``whole_work`` they count its page breaks."""
+    walk = _Walk(selection, whole_work)
+    chosen = selection.chosen
+    role = UNKNOWN if chosen is None else page.TEXT if root in chosen else NOT_CHOSEN
+    walk.block(root, role, f"/{local_name(root.tag)}")
+    return _settle_unknown(walk.blocks)
 
 
-@lru_cache(maxsize=4096)
-def _describe(tag: str, kinds: tuple[tuple[str, str], ...]) -> tuple[str, str, str | None]:
-    """An element's lower-case name, its step in a path, and its role if that is known."""
-    name = local_name(tag)
-    role = role_named(name)
-    if name.lower() in _ALWAYS_INLINE or role in _BREAKS:
-        return name.lower(), name, role or roles.INLINE
-    for key, value in kinds:
-        said = role_named(value)
-        if said in (None, page.TEXT) or (said in _IN_FLOW and said != roles.NOTE_MARK):
-            continue
-        if key in ("rend", "style", "place") and said not in (page.NOTE, page.VARIANT):
-            continue
-        if name in ("ref", "xref", "a", "ptr"):
-            said = roles.NOTE_MARK if said in (page.NOTE, roles.NOTE_MARK) else roles.INLINE
-        # What its name leaves out stays out: <note type="heading">.
-        if role in (None, *page.READ, *_IN_FLOW) or said not in page.READ:
-            return name.lower(), f"{name}[@{key}='{value}']", said
-    return name.lower(), name, role
+def _settle_unknown(blocks: list[Block]) -> list[Block]:
+    unknown = sum(len(block.text) for block in blocks if block.role == UNKNOWN)
+    if not unknown or unknown < 3 * sum(len(b.text) for b in blocks if b.role == page.TEXT):
+        return blocks
+    # The names that hold prose somewhere on the page are its paragraphs; the others are labels.
+    prose = {b.path for b in blocks if b.role == UNKNOWN and _is_prose(b.text)}
+    return [
+        b._replace(role=page.TEXT) if b.role == UNKNOWN and b.path in prose else b for b in blocks
+    ]
+
+
+def _is_prose(text: str) -> bool:
+    inner_words = text.split(None, 12)[1:]
+    return any(map(str.islower, inner_words)) or (text[0].islower() and text[-1] == ".")
 
 
 class _Walk:
     """Collects blocks in document order."""
 
-    def __init__(self, chosen: Collection[Element] | None, whole_work: bool) -> None:
+    def __init__(self, selection: Selection, whole_work: bool) -> None:
         self.blocks: list[Block] = []
-        self._chosen = chosen
-        self._above = {outer for element in chosen or () for outer in element.iterancestors()}
+        self._selection = selection
+        self._selects = selection.chosen is not None or bool(selection.skipped)
         self._whole_work = whole_work
         self._parts: list[str] = []
         self._leaf = 0
@@ -83,91 +70,106 @@ class _Walk:
         self._flush(role, path)
 
     def _content(self, element: Element, role: str, path: str, *, in_text: bool) -> None:
-        self._add(element.text)
+        text = element.text
         if not len(element):
+            self._add(text or next(filter(None, map(element.get, _TEXT_ATTRIBUTES)), None))
             return
-        in_text = in_text or _has_own_text(element)
-        for child in element:
-            if isinstance(child.tag, str):
-                self._child(child, role, path, in_text)
-            self._add(child.tail)
+        self._add(text)
+        children = [(child, child.tail) for child in element]
+        in_text = in_text or bool(text and not text.isspace())
+        in_text = in_text or any(tail and not tail.isspace() for _, tail in children)
+        for child, tail in children:
+            self._child(child, role, path, in_text)
+            self._add(tail)
 
     def _child(self, child: Element, role: str, path: str, in_text: bool) -> None:
-        attributes = child.items()
-        kinds = tuple(item for item in attributes if item[0] in _KINDS) if attributes else ()
-        name, step, own = _describe(child.tag, kinds)
-        if self._chosen is not None and (child in self._chosen or role == NOT_CHOSEN):
-            own = page.TEXT if child in self._chosen else NOT_CHOSEN
-            if own == NOT_CHOSEN and child in self._above:
-                self._flush(role, path)
-                return self.block(child, NOT_CHOSEN, f"{path}/{step}")
-        elif child in self._above:
-            own = None
-        if in_text and (own is None or (own in _WORDS_IN_TEXT and name not in _NEVER_WORDS)):
+        name, step, own = roles.describe(child)
+        if in_text and own in _WORDS_IN_TEXT and name not in _NEVER_WORDS:
             own = roles.INLINE
-        if own in _IN_FLOW or own == page.INITIAL or (own == page.FORMULA and in_text):
-            return self._inline(child, name, own, role, path, step)
-        if own is not None and own not in page.READ:
-            return self._leave_out(child, own, f"{path}/{step}")
-        self._flush(role, path)
-        inherited = role if role != NOT_CHOSEN and own in (None, page.TEXT) else own
-        if own == page.FORMULA:
-            self._parts.append(_formula(child))
-            return self._flush(page.FORMULA, f"{path}/{step}")
-        return self.block(child, inherited or page.TEXT, f"{path}/{step}")
+        if self._selects:
+            own = self._selected(child, own, role)
+        if own in roles.IN_FLOW or (own in (page.FORMULA, page.INITIAL) and in_text):
+            self._inline(child, name, own, role, path)
+        elif own is None or own in page.READ or own == NOT_CHOSEN:
+            self._flush(role, path)
+            if own == page.FORMULA:
+                self._parts.append(_formula(child))
+                self._flush(page.FORMULA, f"{path}/{step}")
+            else:
+                self.block(child, self._block_role(own, role), f"{path}/{step}")
+        else:
+            self._leave_out(child, own, f"{path}/{step}")
 
-    def _inline(
-        self, child: Element, name: str, own: str | None, role: str, path: str, step: str
-    ) -> None:
+    def _block_role(self, own: str | None, outer: str) -> str:
+        if outer in (page.HEADING, page.LIST) and own in (None, page.TEXT):
+            return outer
+        return own or (UNKNOWN if self._selection.chosen is None else outer)
+
+    def _selected(self, child: Element, own: str | None, outer: str) -> str | None:
+        selection = self._selection
+        if child in selection.skipped:
+            return SKIPPED
+        if selection.chosen is None:
+            return own
+        if child in selection.chosen:
+            if outer == NOT_CHOSEN or own == page.NOTE:
+                return page.TEXT
+            in_sentence = any(part.strip() for part in self._parts[-1:])
+            return own if own in roles.IN_FLOW else roles.INLINE if in_sentence else page.TEXT
+        if outer == NOT_CHOSEN or (child in selection.above and own not in roles.IN_FLOW):
+            return own if own == roles.PAGE_BREAK else NOT_CHOSEN
+        return own
+
+    def _inline(self, child: Element, name: str, own: str | None, role: str, path: str) -> None:
         if own in (roles.LINE_BREAK, roles.PAGE_BREAK):
-            self._break(child, own, role, path)
+            self._break(child, own == roles.PAGE_BREAK, role, path)
         elif own == page.FORMULA:
             self._parts.append(_formula(child))
         elif own == roles.NOTE_MARK or self._is_note_mark(child, name):
-            self._parts.append(f"{page.MUTE}{_all_text(child)}{page.END_MUTE}")
+            self._parts.append(f"{page.MUTE}{''.join(child.itertext())}{page.END_MUTE}")
         elif own == roles.CHOICE and len(child):
-            shown = next((v for v in child if local_name(v.tag) not in _EDITED), child[0])
-            for version in child:
-                if version is shown:
-                    self._content(version, role, path, in_text=True)
-                else:
-                    self._leave_out(
-                        version, page.VARIANT, f"{path}/{step}/{local_name(version.tag)}"
-                    )
+            self._choose(child, role, path)
         elif own == roles.GAP:
             self._parts.append(page.GAP)
-            self._leave_out(child, page.OTHER, f"{path}/{step}")
+            self._leave_out(child, page.OTHER, f"{path}/{local_name(child.tag)}")
         else:
             self._content(child, role, path, in_text=True)
             if own == roles.LINE:
                 self._parts.append("\n")
-            elif name in ("w", "word", "wort") and not child.tail:
+            elif name in _SPACED and not child.tail:
                 self._parts.append(" ")
 
-    def _is_note_mark(self, child: Element, name: str) -> bool:
-        if name not in ("sup", "ref", "hi") or not child.text:
-            return False
-        if name == "hi" and "sup" not in child.get("rend", child.get("rendition", "")):
-            return False
-        # A raised number after a stop is a mark; after a letter it may be a power.
-        after_stop = "".join(self._parts[-1:]).endswith((".", ",", ";", ":", "“", "”"))
-        return bool(
-            _NOTE_MARK.fullmatch(child.text) or (after_stop and _BARE_MARK.fullmatch(child.text))
-        )
+    def _choose(self, choice: Element, role: str, path: str) -> None:
+        shown = next((v for v in choice if local_name(v.tag) not in _EDITED), choice[0])
+        for version in choice:
+            if version is shown:
+                self._content(version, role, path, in_text=True)
+            else:
+                steps = f"{local_name(choice.tag)}/{local_name(version.tag)}"
+                self._leave_out(version, page.VARIANT, f"{path}/{steps}")
 
-    def _break(self, child: Element, own: str, role: str, path: str) -> None:
-        in_word = child.get("break") == "no"
-        if in_word and self._parts:
-            self._parts[-1] = self._parts[-1].rstrip()
-        hyphen = "".join(self._parts[-1:]).endswith(tuple(HYPHENS))
-        self._glued = in_word and not hyphen
+    def _is_note_mark(self, child: Element, name: str) -> bool:
+        raised = name == "sup" or (name == "hi" and "sup" in " ".join(child.values()))
+        if not (raised or name == "ref") or not (text := child.text):
+            return False
+        # A raised number after a single letter is a power.
+        counts = raised and text.isdecimal() and _ENDS_IN_WORD.search(self._last()[-3:])
+        return bool(counts or _NOTE_MARK.fullmatch(text))
+
+    def _break(self, child: Element, new_page: bool, role: str, path: str) -> None:
+        if child.get("break") == "no" and self._parts:
+            self._parts[-1] = self._last().rstrip()
+            self._glued = not self._last().endswith(tuple(HYPHENS))
         if not self._glued:
             self._parts.append("\n")
-        if own == roles.PAGE_BREAK and self._whole_work:
+        if new_page and self._whole_work:
             if self._glued:
                 self._parts.append(page.GLUE)
             self._continues = self._flush(role, path) or self._continues
             self._leaf += 1
+
+    def _last(self) -> str:
+        return self._parts[-1] if self._parts else ""
 
     def _add(self, text: str | None) -> None:
         if text and self._glued:
@@ -177,10 +179,12 @@ class _Walk:
             self._parts.append(text)
 
     def _leave_out(self, element: Element, role: str, path: str) -> None:
-        if text := " ".join(element.itertext()).strip():
+        nested = len(element)
+        if text := (" ".join(element.itertext()) if nested else element.text or "").strip():
             self.blocks.append(Block(role, text, path, self._leaf))
-        if self._whole_work and len(element):
-            self._leaf += sum(1 for _ in element.iter("{*}pb")) if role != page.NOTE else 0
+        # A footnote that runs over repeats a page break of the text.
+        if nested and self._whole_work and role != page.NOTE:
+            self._leaf += sum(1 for _ in element.iter("{*}pb"))
 
     def _flush(self, role: str, path: str) -> bool:
         """End the block that is being read, and say whether it had text."""
@@ -192,15 +196,7 @@ class _Walk:
         return bool(text)
 
 
-def _has_own_text(element: Element) -> bool:
-    if (text := element.text) and not text.isspace():
-        return True
-    return any((tail := child.tail) and not tail.isspace() for child in element)
-
-
-def _all_text(element: Element) -> str:
-    return "".join(element.itertext())
-
-
 def _formula(element: Element) -> str:
-    return f"{page.MATH}{_all_text(element).strip()}{page.END_MATH}"
+    """The formula between marks. One that is only an image or an attribute leaves a gap."""
+    text = "".join(element.itertext()).strip()
+    return f"{page.MATH}{text or page.GAP}{page.END_MATH}"

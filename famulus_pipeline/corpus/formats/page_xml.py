@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from famulus_pipeline.corpus import page
+from famulus_pipeline.corpus.formats.margins import in_margin
+from famulus_pipeline.corpus.formats.overrides import Selection
 from famulus_pipeline.corpus.formats.parsing import Element, local_name
 from famulus_pipeline.corpus.formats.roles import region_role
 from famulus_pipeline.corpus.page import Block, Page
@@ -11,17 +15,18 @@ from famulus_pipeline.corpus.page import Block, Page
 _STRUCTURE = re.compile(r"structure\s*\{[^}]*?type:\s*([^;}]+)")
 _ORDER = re.compile(r"readingOrder\s*\{[^}]*?index:\s*(\d{1,9})")
 _STRUCK = re.compile(r"\{\s*offset:\s*(\d{1,9});\s*length:\s*(\d{1,9});[^}]*strikethrough:\s*true")
+_X = re.compile(r"(-?\d{1,9}),")
 _MODEL_IN_CREATOR = re.compile(r"name=([^:\n]*htr_id=[^:\n]*)|name=([^:\n]*)[^\n]*:(model_id=\w+)")
 
 
-def read_page_xml(root: Element) -> Page:
+def read_page_xml(root: Element, selection: Selection) -> Page:
     """The regions of a page in reading order, each with its text from one level only."""
     regions = list(root.iter("{*}TextRegion"))
     order = next(root.iter("{*}ReadingOrder"), None)
     places = {} if order is None else {id_: n for n, id_ in enumerate(_references(order))}
     regions.sort(key=lambda region: _place(region, places))
-    blocks = [block for region in regions for block in _blocks(region)]
-    typed = any("@type" in block.path for block in blocks)
+    blocks = [block for region in regions for block in _blocks(region, selection)]
+    typed = any(block.path.endswith("'paragraph']") for block in blocks)
     return Page(blocks, _ocr_model(root), "PAGE", lined=not typed)
 
 
@@ -50,7 +55,7 @@ def _custom_order(element: Element) -> float:
     return int(found[1]) if found else _index(element)
 
 
-def _blocks(region: Element) -> Iterator[Block]:
+def _blocks(region: Element, selection: Selection) -> Iterator[Block]:
     label = region.get("type") or _structure(region)
     role = region_role(label)
     path = "//TextRegion" if label in (None, "text") else f"//TextRegion[@type='{label}']"
@@ -58,26 +63,30 @@ def _blocks(region: Element) -> Iterator[Block]:
         name = local_name(outer.tag)
         role, path = page.TABLE if name == "TableRegion" else page.FIGURE, f"//{name}{path}"
 
-    run: list[str] = []
-    found = False
-    for line in sorted(region.iterchildren("{*}TextLine"), key=_custom_order):
-        if text := _line_text(line):
-            found = True
-            own = region_role(_structure(line)) if role == page.TEXT else role
-            if own == role:
-                run.append(text)
-                continue
-            if run:
-                yield Block(role, "\n".join(run), path)
-            run = []
-            yield Block(own, text, f"{path}/TextLine")
-    if run:
-        yield Block(role, "\n".join(run), path)
+    lines = sorted(region.iterchildren("{*}TextLine"), key=_custom_order)
+    texts = [_line_text(line) for line in lines]
     # A region around other regions only repeats their text.
-    if found or any(map(_own_text, region.iterdescendants("{*}TextRegion"))):
-        return
-    if text := _own_text(region).strip():
-        yield Block(role, text, path)
+    if not any(texts) and not any(map(_own_text, region.iterdescendants("{*}TextRegion"))):
+        lines, texts = [region], [_own_text(region).strip()]
+    marginal = in_margin(lines, texts, _extent) if role == page.TEXT else set()
+    roled = (
+        (selection.role(line, page.NOTE if place in marginal else _line_role(line, role)), text)
+        for place, (line, text) in enumerate(zip(lines, texts, strict=True))
+        if text
+    )
+    for own, run in groupby(roled, itemgetter(0)):
+        yield Block(own, "\n".join(text for _, text in run), path)
+
+
+def _line_role(line: Element, of_region: str) -> str:
+    return region_role(_structure(line)) if of_region == page.TEXT else of_region
+
+
+def _extent(line: Element) -> tuple[float, float] | None:
+    for shape in line.iterchildren("{*}Baseline", "{*}Coords", reversed=True):
+        if xs := [int(x) for x in _X.findall(shape.get("points", ""))]:
+            return min(xs), max(xs)
+    return None
 
 
 def _structure(element: Element) -> str | None:

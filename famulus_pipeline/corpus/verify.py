@@ -1,0 +1,31 @@
+"""Whether sentences still stand on the pages that their provenance names."""
+
+import hashlib
+from functools import cache
+
+import polars as pl
+
+from famulus_pipeline.corpus.formats.read import page_bytes
+from famulus_pipeline.corpus.page import UnreadablePageError
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.specs import Collection
+
+
+def mismatches(project: Project, collection: Collection, sentences: pl.DataFrame) -> list[str]:
+    """A line for each sentence that stands on a page which has changed or is gone."""
+    root = project.path(collection.root or ".")
+
+    @cache
+    def fault(path: str, sha256: str) -> str | None:
+        try:
+            data = page_bytes(root / path)
+        except UnreadablePageError as error:
+            return f"{path} {error}"
+        return None if hashlib.sha256(data).hexdigest() == sha256 else f"{path} has changed"
+
+    lines = []
+    for sentence, pages in sentences.select("id", "provenance").iter_rows():
+        faults = (fault(page["path"], page["sha256"]) for page in pages or ())
+        if first := next(filter(None, faults), None):
+            lines.append(f"sentence {sentence}: {first}")
+    return lines
