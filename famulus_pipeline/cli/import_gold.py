@@ -24,13 +24,11 @@ def import_gold(
     Parameters
     ----------
     file
-        CSV, TSV or JSON Lines with sentence, probe and label; or SICK, the GLUE diagnostics,
-        FraCaS, XNLI or MED as published.
+        CSV, TSV or JSON Lines with sentence, probe, label; or SICK, GLUE, FraCaS, XNLI or MED.
     collection
         Its name. An earlier import of that name is replaced.
     language
-        A code such as de: the pairs to take from a file in several languages, or the language
-        of a file that names none. Default: detected.
+        A code such as de: which language to take from the file, or which one it is in.
     swap_half
         Turn a seeded half of the pairs round, for sets whose stronger sentence always comes first.
     credit
