@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from famulus_pipeline.project.files import file_name
 from famulus_pipeline.report.standings import (
     ALWAYS_INDEPENDENT,
     APART,
@@ -46,6 +47,12 @@ def shown_name(scored: Row | Entry, words: Wording) -> str:
     return words("own_gold", name=name) if scored["own_gold"] else name
 
 
+def ranking_name(ranking: Ranking) -> str:
+    """A name for files."""
+    main = ranking["kind"] == "all pairs"
+    return "ranking" if main else f"ranking-on-pairs-of-{file_name(ranking['pairs_of'])}"
+
+
 def ranking_title(ranking: Ranking, words: Wording) -> str:
     """Which pairs a ranking is on."""
     names = ranking["collections"]
@@ -62,9 +69,8 @@ def ranking_table(ranking: Ranking, words: Wording) -> Table:
         notes.append(words("note_tied"))
     if any(row["classifier"].startswith(PROBE_ONLY) for row in rows):
         notes.append(words("note_probe_only"))
-    name = ranking["kind"].replace(" ", "-")
     return Table(
-        f"{name}-{round(ranking['split'] * 100)}" if ranking["split"] else name,
+        ranking_name(ranking),
         ranking_title(ranking, words),
         [words(key) for key in ("rank", "classifier", *shown)],
         [[_rank(row), shown_name(row, words), *_headline(row, shown)] for row in rows],

@@ -95,7 +95,8 @@ def _standings(board: Board) -> Iterator[dict[str, Any]]:
             "run_ids": list(runs.values()),
         }
     for ranking in board["rankings"]:
-        name = f"{ranking['kind']} {ranking['split'] or ''}".rstrip()
+        kind = ranking["kind"]
+        name = kind if kind == "all pairs" else f"{kind} of {ranking['pairs_of']}"
         for row in ranking["rows"]:
             where = {"ranking": name, "own_pairs": False, "collections": ranking["collections"]}
             yield _line(board, row) | where

@@ -85,6 +85,7 @@ def _rank(
     _number(rows, tested=tested)
     return Ranking(
         kind=kind,
+        pairs_of=owner.classifier,
         split=owner.split,
         collections=owner.collections,
         pairs=len(pairs),

@@ -45,6 +45,8 @@ class Ranking(TypedDict):
     """Classifiers on the very same pairs, the best first, and then the baselines."""
 
     kind: Literal["all pairs", "hold-out", "source pairs"]
+    pairs_of: str
+    """The classifier whose pairs these are."""
     split: float | None
     collections: list[str]
     pairs: int

@@ -16,7 +16,7 @@ Metrics = dict[str, Any]
 #: A model names its rules freely, so there can be as many as pairs. The commonest are kept.
 MAX_RULES = 30
 
-_FAMILIES = {
+FAMILY_LABELS = {
     family: [label for label, relation in RELATIONS.items() if relation.family == family]
     for family in FAMILIES
 }
@@ -37,7 +37,7 @@ def full_metrics(outcomes: Outcomes) -> Metrics:
         "unclassed": int((~outcomes.classed).sum()),
         "unanswered": {kind: int(answers[ANSWERS.index(kind)]) for kind in UNANSWERED},
         "matrix": _matrix(outcomes, {name: labels_in(name) for name in outcomes.classes}),
-        "coarse_matrix": _matrix(outcomes, _FAMILIES),
+        "coarse_matrix": _matrix(outcomes, FAMILY_LABELS),
         "per_class": _per_class(outcomes),
         "distractors": _distractors(outcomes, headline),
         "trap_rate_by_kind": {kind: of["trap_rate"] for kind, of in slices["near_miss"].items()},

@@ -56,7 +56,7 @@ def test_the_view_has_one_row_for_each_board_and_classifier(runs):
         ("constructed", "fast+split=0.7", "hold-out", None, False),
         ("generated", "fast", "ranked", 1, True),
     ]
-    rescored = "SELECT pairs FROM standings WHERE ranking = 'hold-out 0.7' AND classifier = 'fast'"
+    rescored = "SELECT pairs FROM standings WHERE ranking LIKE 'hold-out%' AND classifier = 'fast'"
     assert query(path, rescored) == [(50,)]
 
 

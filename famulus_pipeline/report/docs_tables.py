@@ -1,0 +1,79 @@
+"""The German tables and figures that the handbook includes from ``docs/tables/``."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from famulus_pipeline.logic.near_misses import NEAR_MISSES
+from famulus_pipeline.logic.relations import CELLS, RELATIONS, converse
+from famulus_pipeline.project.files import file_name
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.report import board_tables as tables
+from famulus_pipeline.report.drawing import Drawing
+from famulus_pipeline.report.exports import write_files
+from famulus_pipeline.report.heat_maps import matrix_map, trap_map
+from famulus_pipeline.report.markdown import escape, pipe_table, table_markdown
+from famulus_pipeline.report.plots import ranking_plot
+from famulus_pipeline.report.standings import Board, Leaderboard
+from famulus_pipeline.report.table import Cell, Table
+from famulus_pipeline.report.wording import Wording
+
+# The folder may hold a user's own files too, so only figures with this prefix are ever removed.
+_FIGURE = "famulus-figure-"
+
+
+def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
+    """Write the catalogues and the current results as Markdown and SVG. It needs no Quarto."""
+    words, folder = Wording("de"), project.home / "docs" / "tables"
+    files = {f"famulus-{table.name}.md": pipe_table(table) + "\n" for table in _catalogues(words)}
+    results = []
+    for board in leaderboard["boards"]:
+        results += [f"## {escape(words.board_title(board['board']))}"]
+        results += [escape(words.board_note(board["board"]))]
+        results += map(table_markdown, tables.leaderboard_tables(board, words))
+        for drawing in _drawings(board, words):
+            name = f"{_FIGURE}{file_name(board['board'])}-{drawing.name}.svg"
+            files[name] = drawing.svg()
+            results.append(f"![](tables/{name}){{width={min(drawing.width / 7.6, 100):.0f}%}}")
+    if leaderboard["waiting"]:
+        results.append(escape(words("still_missing", names=", ".join(leaderboard["waiting"]))))
+    files["famulus-results.md"] = "\n\n".join(results or [words("no_runs")]) + "\n"
+    return write_files(folder, files, folder.glob(f"{_FIGURE}*.svg"))
+
+
+def _drawings(board: Board, words: Wording) -> Iterator[Drawing]:
+    """The main ranking, the error matrix of its first, and the trap rates."""
+    if ranked := tables.comparable(board):
+        yield ranking_plot(board["rankings"][0], board["board"], words)
+        yield matrix_map(ranked[0], "matrix", words)
+    if traps := trap_map(ranked, words):
+        yield traps
+
+
+def _catalogues(words: Wording) -> Iterator[Table]:
+    def table(name: str, header: str, rows: list[list[Cell]]) -> Table:
+        return Table(name, "", [words(key) for key in header.split()], rows, words)
+
+    yield table(
+        "relations",
+        "label impossible family swapped meaning",
+        [
+            [
+                label,
+                ", ".join(cell for cell in CELLS if cell in relation.impossible) or words("none"),
+                relation.family,
+                converse(label),
+                words(f"meaning_{label}"),
+            ]
+            for label, relation in RELATIONS.items()
+        ],
+    )
+    yield table(
+        "examples",
+        "label sentence probe",
+        [[label, *relation.example] for label, relation in RELATIONS.items()],
+    )
+    yield table(
+        "near-misses",
+        "near_miss sentence probe gold mimics",
+        [[kind, *entry.example, entry.label, entry.mimics] for kind, entry in NEAR_MISSES.items()],
+    )
