@@ -1,0 +1,176 @@
+"""Argument graphs: acyclic, with restatements merged and shortcuts dropped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import networkx as nx
+
+
+class Step(NamedTuple):
+    """One linked premise set for a conclusion, by the ids of units."""
+
+    premises: tuple[str, ...]
+    conclusion: str
+    supplied: str | None = None
+    """The text of a premise that the step needs and the author does not state."""
+
+    @property
+    def size(self) -> int:
+        """The number of premises, the supplied one included."""
+        return len(self.premises) + (self.supplied is not None)
+
+    @property
+    def edges(self) -> list[tuple[str, str]]:
+        """Each stated premise with the conclusion."""
+        return [(premise, self.conclusion) for premise in self.premises]
+
+    @property
+    def assumed(self) -> frozenset[str]:
+        """All that the step rests on, as ``closure`` takes it."""
+        return frozenset((*self.premises, self.supplied) if self.supplied else self.premises)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Steps between units. Several steps into one conclusion are convergent."""
+
+    steps: dict[Step, Step]
+    """Each kept step, with the step that it was before restatements were merged."""
+    stands_for: dict[str, str]
+    """For each unit that restates an earlier one, the first that says the same."""
+    thesis: str | None
+    cyclic: tuple[Step, ...] = ()
+    """Steps that were left out because they would have closed a circle."""
+
+    def node(self, unit: str) -> str:
+        """The unit under which this one appears in the steps."""
+        return self.stands_for.get(unit, unit)
+
+    def restated_by(self, node: str) -> list[str]:
+        """The later units that say the same as this one."""
+        return [unit for unit, first in self.stands_for.items() if first == node]
+
+    @property
+    def restatements(self) -> list[list[str]]:
+        """The groups of units that say the same."""
+        firsts = dict.fromkeys(self.stands_for.values())
+        return [[first, *self.restated_by(first)] for first in firsts]
+
+    @property
+    def sinks(self) -> list[str]:
+        """The thesis, then the other conclusions from which nothing is drawn."""
+        used = {premise for step in self.steps for premise in step.premises}
+        ends = (self.thesis, *(step.conclusion for step in self.steps))
+        return [end for end in dict.fromkeys(ends) if end is not None and end not in used]
+
+    def steps_into(self, node: str) -> list[Step]:
+        """The premise sets of a node, each of which suffices alone."""
+        return [step for step in self.steps if step.conclusion == node]
+
+    @property
+    def nodes(self) -> set[str]:
+        """The thesis, and all that is a premise or a conclusion."""
+        linked = {node for step in self.steps for edge in step.edges for node in edge}
+        return linked | ({self.thesis} if self.thesis else set())
+
+
+def closure(given: Iterable[str], steps: Iterable[Step]) -> set[str]:
+    """The given units and all that the steps derive from them."""
+    known = set(given)
+    waiting = list(steps)
+    while ready := [step for step in waiting if step.assumed <= known]:
+        known.update(step.conclusion for step in ready)
+        waiting = [step for step in waiting if step.conclusion not in known]
+    return known
+
+
+def arrange(
+    order: Sequence[str], steps: Iterable[Step], restatements: Iterable[Sequence[str]] = ()
+) -> Graph:
+    """The graph of these steps. ``order`` lists the units as they stand in the text."""
+    place = {unit: index for index, unit in enumerate(order)}
+    steps = sorted(steps, key=lambda step: _preference(step, place))
+    stands_for = _first_of_equals(steps, restatements, place)
+    merged = _merged(steps, stands_for)
+    acyclic, cyclic = _without_circles(merged)
+    kept = _without_shortcuts(acyclic)
+    kept.sort(key=lambda step: [place[unit] for unit in (step.conclusion, *step.premises)])
+    return Graph(
+        {step: merged[step] for step in kept},
+        stands_for,
+        _thesis(kept, stands_for, place),
+        tuple(cyclic),
+    )
+
+
+def _preference(step: Step, place: dict[str, int]) -> tuple[object, ...]:
+    """Which step yields where two exclude each other: the later in this order.
+
+    A conclusion that sums up its premises also entails each of them, so linked sets go first.
+    """
+    offsets = [place[premise] - place[step.conclusion] for premise in step.premises]
+    return (
+        step.size == 1,
+        step.supplied is not None,
+        max(offsets) > 0,
+        sum(map(abs, offsets)) / len(offsets),
+        place[step.conclusion],
+        offsets,
+    )
+
+
+def _first_of_equals(
+    steps: list[Step], restatements: Iterable[Sequence[str]], place: dict[str, int]
+) -> dict[str, str]:
+    entailment = nx.DiGraph(step.edges[0] for step in steps if step.size == 1)
+    for equals in restatements:
+        nx.add_cycle(entailment, equals)
+    stands_for: dict[str, str] = {}
+    for component in nx.strongly_connected_components(entailment):
+        first, *later = sorted(component, key=place.__getitem__)
+        stands_for |= dict.fromkeys(later, first)
+    return {unit: stands_for[unit] for unit in place if unit in stands_for}
+
+
+def _merged(steps: list[Step], stands_for: dict[str, str]) -> dict[Step, Step]:
+    distinct: dict[tuple[frozenset[str], str], tuple[Step, Step]] = {}
+    for step in steps:
+        premises = tuple(dict.fromkeys(stands_for.get(unit, unit) for unit in step.premises))
+        conclusion = stands_for.get(step.conclusion, step.conclusion)
+        if conclusion not in premises:
+            merged = Step(premises, conclusion, step.supplied)
+            distinct.setdefault((frozenset(premises), conclusion), (merged, step))
+    return dict(distinct.values())
+
+
+def _without_circles(steps: Iterable[Step]) -> tuple[list[Step], list[Step]]:
+    support = nx.DiGraph()
+    acyclic, cyclic = [], []
+    for step in steps:
+        support.add_node(step.conclusion)
+        if nx.descendants(support, step.conclusion).isdisjoint(step.premises):
+            support.add_edges_from(step.edges)
+            acyclic.append(step)
+        else:
+            cyclic.append(step)
+    return acyclic, cyclic
+
+
+def _without_shortcuts(steps: list[Step]) -> list[Step]:
+    kept = steps
+    for step in reversed(steps):
+        others = [other for other in kept if other != step]
+        if step.conclusion in closure(step.assumed, others):
+            kept = others
+    return kept
+
+
+def _thesis(steps: list[Step], stands_for: dict[str, str], place: dict[str, int]) -> str | None:
+    """The sink on which most units bear; of two such, the later."""
+    support = nx.DiGraph(edge for step in steps for edge in step.edges)
+    sinks = [node for node, uses in support.out_degree if not uses]
+    support.add_edges_from(stands_for.items())
+    return max(
+        sinks, key=lambda sink: (len(nx.ancestors(support, sink)), place[sink]), default=None
+    )

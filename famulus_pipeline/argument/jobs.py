@@ -1,0 +1,211 @@
+"""The two jobs, each from its input to stored files: a triad run, and a section's argument."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from famulus_pipeline.argument.agreement import agreement
+from famulus_pipeline.argument.asking import Asker, WouldSendError
+from famulus_pipeline.argument.example_files import locate
+from famulus_pipeline.argument.judges.choice import (
+    ORACLE,
+    check_judge,
+    judge_version,
+    language_model,
+    model_judge,
+)
+from famulus_pipeline.argument.judges.protocol import Judgement
+from famulus_pipeline.argument.method import Method
+from famulus_pipeline.argument.passage import Passage
+from famulus_pipeline.argument.reconstruction import Argument, reconstruct
+from famulus_pipeline.argument.sections.loading import load_passage
+from famulus_pipeline.argument.triad_items import TriadFile, read_triads
+from famulus_pipeline.argument.triad_scores import answer_records, score_triads
+from famulus_pipeline.argument.views.argdown import argdown
+from famulus_pipeline.argument.views.outline import outline, tally
+from famulus_pipeline.argument.views.page import page
+from famulus_pipeline.argument.views.record import argument_record, scores_record, section_record
+from famulus_pipeline.argument.views.triad_summary import triad_summary
+from famulus_pipeline.llm.request import Estimate
+from famulus_pipeline.llm.session import Session
+from famulus_pipeline.project.errors import UnfinishedError
+from famulus_pipeline.project.files import write_json, write_text
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import code_version, short_id
+from famulus_pipeline.project.progress import Progress, silent
+from famulus_pipeline.project.settings import Section
+
+_CODE = ("argument", "logic", "llm/definitions.txt")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What a job has left on disk, and what there is to say of it."""
+
+    files: list[Path]
+    summary: dict[str, Any]
+    """Counts and scores, without any of the text."""
+    lines: list[str]
+    """The result for a terminal."""
+    finished: bool
+    record: Mapping[str, Any] = field(default_factory=dict)
+    """The content of the JSON file."""
+
+    @property
+    def markdown(self) -> str:
+        """The lines as a code block, unless the text is private."""
+        if self.record.get("private"):
+            return "The text is private. The result is in the stored files."
+        return "\n".join(
+            f"    {line}" for entry in self.lines for line in entry.splitlines() or [""]
+        )
+
+
+def models_named(*specs: str | None) -> list[str]:
+    """The language models among these judges and proposers."""
+    return [model for spec in specs if (model := language_model(spec))]
+
+
+def run_triads(
+    project: Project, session: Session, judge: str, items: Path, progress: Progress = silent
+) -> Stored:
+    """Have the eight cells of each triad judged, and store the run under ``runs/triads/``."""
+    content = read_triads(locate(project, items))
+    asker = Asker(session, private=content.private)
+    answers = answer_records(content.triads, _judged(project, judge, content, asker, progress))
+    finished = all(answer["predicted"] != "error" for answer in answers)
+    metrics = score_triads(answers) if finished else {}
+    record = {
+        "items": items.name,
+        "note": content.note,
+        "private": content.private,
+        "judge": judge,
+        **_stamp(triads_version(project, judge, items)),
+        "finished": finished,
+        "metrics": metrics,
+        "usage": asker.usage(),
+        "answers": answers,
+    }
+    path = project.runs / "triads" / f"{_stem(items.stem, judge, record['version'])}.json"
+    write_json(path, record)
+    summary = {name: value for name, value in metrics.items() if not isinstance(value, dict)}
+    return Stored([path], summary, triad_summary(record), finished, record)
+
+
+def run_argument(
+    project: Project,
+    session: Session,
+    judge: str | None,
+    name: str,
+    section: Section,
+    progress: Progress = silent,
+) -> Stored:
+    """Reconstruct a section, and store the result in a folder under ``runs/arguments/``.
+
+    While requests fail or wait there is no graph, and only their answers so far are kept.
+    """
+    passage = load_passage(project, section)
+    method = Method.choose(passage, judge, section)
+    asker = Asker(session, private=passage.private)
+    judging = method.make_judge(project, passage, asker, progress)
+    try:
+        argument = reconstruct(*method.propose(passage, asker), judging)
+    except UnfinishedError as error:
+        return Stored([], {}, [str(error)], finished=False)
+    gold = method.gold(passage)
+    scores = gold and scores_record(agreement(argument.graph, gold, list(argument.units)))
+    record = {
+        **argument_record(argument),
+        "method": asdict(method),
+        **_stamp(_version(project, passage, method)),
+        "scores": scores,
+        "usage": asker.usage(),
+    }
+    folder = project.runs / "arguments" / _stem(name, method.judge, record["version"])
+    summary = {"result": tally(argument), "thesis": argument.graph.thesis, "scores": scores}
+    return Stored(
+        _store(folder, argument, record), summary, outline(argument, record), True, record
+    )
+
+
+def estimate_triads(project: Project, session: Session, judge: str, items: Path) -> Estimate:
+    """The requests that the cache cannot answer. Nothing is sent."""
+    content = read_triads(locate(project, items))
+    check_judge(judge)
+    try:
+        if language_model(judge):
+            asker = Asker(session, private=content.private, dry=True)
+            _judged(project, judge, content, asker, silent)
+    except WouldSendError as round_ahead:
+        return round_ahead.estimate
+    return Estimate()
+
+
+def estimate_argument(
+    project: Project, session: Session, judge: str | None, section: Section
+) -> Estimate:
+    """The next round that the cache cannot answer; later ones depend on it. Nothing is sent."""
+    passage = load_passage(project, section)
+    method = Method.choose(passage, judge, section)
+    asker = Asker(session, private=passage.private, dry=True)
+    try:
+        proposed = method.propose(passage, asker)
+        if language_model(method.judge):
+            reconstruct(*proposed, method.make_judge(project, passage, asker, silent))
+    except WouldSendError as round_ahead:
+        return round_ahead.estimate
+    except UnfinishedError:
+        pass  # Private text is never sent to a remote model.
+    return Estimate()
+
+
+def triads_version(project: Project, judge: str, items: Path) -> str:
+    """Hash of all that shapes a triad run: items, judge, code and prompts."""
+    content = read_triads(locate(project, items)).model_dump()
+    return short_id(content, judge_version(project, judge), code_version(*_CODE))
+
+
+def argument_version(project: Project, judge: str | None, section: Section) -> str:
+    """Hash of all that shapes an argument: text, options, code and prompts."""
+    passage = load_passage(project, section)
+    return _version(project, passage, Method.choose(passage, judge, section))
+
+
+def _version(project: Project, passage: Passage, method: Method) -> str:
+    models = [judge_version(project, spec) for spec in (method.judge, method.proposer)]
+    return short_id(passage.model_dump(), asdict(method), models, code_version(*_CODE))
+
+
+def _judged(
+    project: Project, judge: str, content: TriadFile, asker: Asker, progress: Progress
+) -> list[Judgement]:
+    check_judge(judge)
+    if judge == ORACLE:
+        return [Judgement(triad.gold_cells, triad.rule or "") for triad in content.triads]
+    questions = [triad.question(number) for number, triad in enumerate(content.triads)]
+    return model_judge(project, judge, asker, progress)(questions)
+
+
+def _stamp(version: str) -> dict[str, Any]:
+    return {"version": version, "created_at": datetime.now(UTC).isoformat(timespec="seconds")}
+
+
+def _stem(name: str, judge: str, version: str) -> str:
+    """A readable name. The version keeps other inputs and options from overwriting the result."""
+    words = (re.sub(r"[^a-z0-9]+", "-", part.lower()).strip("-")[:40] for part in (name, judge))
+    return "_".join([*words, version[:10]])
+
+
+def _store(folder: Path, argument: Argument, record: Mapping[str, Any]) -> list[Path]:
+    names = ("argument.json", "argument.argdown", "argument.html", "section.json")
+    result, as_argdown, as_page, as_section = (folder / name for name in names)
+    write_json(result, record)
+    write_text(as_argdown, argdown(argument))
+    write_text(as_page, page(argument, record))
+    # Users edit this one into a reading of their own, so a second run leaves it alone.
+    if not as_section.exists():
+        write_json(as_section, section_record(argument))
+    return [result, as_argdown, as_page, as_section]

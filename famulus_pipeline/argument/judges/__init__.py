@@ -1,0 +1,1 @@
+"""Judges mark cells as possible or impossible. Code derives all else."""

@@ -1,0 +1,227 @@
+"""The content of a section: its sentences and their units, its distractors and its readings."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from string import ascii_lowercase
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from famulus_pipeline.argument.graph import Step
+from famulus_pipeline.corpus.reading import reading
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.hashing import short_id
+
+MAX_SENTENCES = 200
+MAX_CHARACTERS = 3000
+MAX_PREMISES = 6
+
+_reading = lru_cache(maxsize=4096)(reading)
+
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_CHARACTERS),
+    AfterValidator(lambda text: " ".join(text.split())),
+]
+
+
+class Entry(BaseModel):
+    """An object in a file that users write: unknown keys are refused, and an id may be a number."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A statement as judges and proposers get it: a sentence, or an exact span of one."""
+
+    id: str
+    sentence: str
+    text: str
+    reading: str
+    span: tuple[int, int] = (0, 0)
+    context: str | None = None
+    """The reading of the whole sentence, if this is only a part of it."""
+
+    @classmethod
+    def alone(cls, id: str, text: str) -> Self:
+        """A unit that is a whole sentence."""
+        return cls(id, id, text, _reading(text), (0, len(text)))
+
+
+class Sentence(Entry):
+    """A sentence as the source has it."""
+
+    id: Id
+    text: Text
+    units: Annotated[tuple[Text, ...], Field(max_length=len(ascii_lowercase))] | None = None
+    """Its parts, word for word. None leaves the splitting to us; an empty list keeps it whole."""
+    dropped: str | None = None
+    """Why it is no statement."""
+    provenance: tuple[dict[str, Any], ...] = ()
+
+    @model_validator(mode="after")
+    def _units_are_spans(self) -> Self:
+        spans_of(self.text, self.units or ())
+        return self
+
+    def as_units(self) -> list[Unit]:
+        """The sentence itself, or its parts, which add a, b, ... to its id."""
+        if not self.units:
+            return [Unit.alone(self.id, self.text)]
+        spans = spans_of(self.text, self.units)
+        return [
+            Unit(self.id + letter, self.id, part, _reading(part), span, _reading(self.text))
+            for letter, part, span in zip(ascii_lowercase, self.units, spans, strict=False)
+        ]
+
+
+def spans_of(text: str, parts: tuple[str, ...]) -> list[tuple[int, int]]:
+    """Where the parts stand in the text. They must follow each other."""
+    spans, end = [], 0
+    for part in parts:
+        start = text.find(part, end)
+        if start < 0:
+            raise ValueError(
+                f"the unit {part!r} is not in its sentence, word for word and in order"
+            )
+        end = start + len(part)
+        spans.append((start, end))
+    return spans
+
+
+class ReadingStep(Entry):
+    """A step as a section file has it."""
+
+    premises: Annotated[tuple[Id, ...], Field(min_length=1, max_length=MAX_PREMISES)]
+    conclusion: Id
+    supplied: Text | None = None
+
+
+class Reading(Entry):
+    """Somebody's view of the argument: a gold graph."""
+
+    note: str = ""
+    thesis: Id | None = None
+    steps: tuple[ReadingStep, ...] = ()
+    restatements: tuple[Annotated[tuple[Id, ...], Field(min_length=2)], ...] = ()
+
+    @model_validator(mode="after")
+    def _is_acyclic(self) -> Self:
+        first: dict[str, str] = {}
+        for equals in self.restatements:
+            joined = {first.get(unit, unit) for unit in equals}
+            members = [*equals, *(unit for unit in first if first[unit] in joined)]
+            first |= dict.fromkeys(members, min(joined))
+        sorter: TopologicalSorter[str] = TopologicalSorter()
+        for step in self.steps:
+            sorter.add(*(first.get(unit, unit) for unit in (step.conclusion, *step.premises)))
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            raise ValueError(
+                f"the steps run in a circle, {' -> '.join(error.args[1])}. Remove one of them, "
+                "or list sentences that say the same under restatements"
+            ) from error
+        return self
+
+    @property
+    def named(self) -> set[str]:
+        """The ids that occur in it."""
+        in_steps = {unit for step in self.steps for unit in (step.conclusion, *step.premises)}
+        return in_steps.union(*self.restatements, [self.thesis] if self.thesis else [])
+
+    def as_steps(self) -> list[Step]:
+        """Its steps, each premise once."""
+        return [
+            Step(tuple(dict.fromkeys(step.premises)), step.conclusion, step.supplied)
+            for step in self.steps
+        ]
+
+
+class Passage(Entry):
+    """A section file as a whole."""
+
+    title: str = ""
+    note: str = ""
+    """Whose words these are, credit and licence. It is shown with every result."""
+    language: str | None = None
+    collection: str | None = None
+    private: bool = False
+    sentences: tuple[Sentence, ...]
+    distractors: tuple[Sentence, ...] = ()
+    readings: dict[str, Reading] = Field(default_factory=dict)
+
+    @field_validator("sentences", "distractors", mode="before")
+    @classmethod
+    def _number_the_sentences(cls, entries: Any, info: ValidationInfo) -> Any:
+        if not isinstance(entries, list | tuple):
+            return entries
+        prefix = "d" if info.field_name == "distractors" else ""
+        entries = [{"text": entry} if isinstance(entry, str) else entry for entry in entries]
+        return [
+            {"id": f"{prefix}{number}", **entry} if isinstance(entry, dict) else entry
+            for number, entry in enumerate(entries, start=1)
+        ]
+
+    @model_validator(mode="after")
+    def _has_a_workable_size(self) -> Self:
+        if not self.sentences:
+            raise ValueError("the section is empty: it has no sentences")
+        if (size := len(self.sentences) + len(self.distractors)) > MAX_SENTENCES:
+            raise ValueError(
+                f"the section has {size} sentences, and the limit is {MAX_SENTENCES}. "
+                "Take it in parts"
+            )
+        return self
+
+    def units(self) -> list[Unit]:
+        """The units of the sentences, in the order of the text."""
+        return [unit for sentence in self.sentences for unit in sentence.as_units()]
+
+    def statements(self) -> list[Unit]:
+        """The units that can be true or false, and so can take part."""
+        return [unit for each in self.sentences if not each.dropped for unit in each.as_units()]
+
+    def reading_name(self, name: str) -> str:
+        """The name of a reading, in whatever letter case it is asked for."""
+        alike = [known for known in self.readings if known.casefold() == name.casefold()]
+        if name not in self.readings and len(alike) != 1:
+            known = ", ".join(self.readings) or "none"
+            raise InputError(f"The section has no reading {name}. Its readings: {known}.")
+        return name if name in self.readings else alike[0]
+
+    def check_ids(self) -> None:
+        """Refuse an id that occurs twice, and a reading that names one that does not occur."""
+        everything = (*self.sentences, *self.distractors)
+        ids = [sentence.id for sentence in everything]
+        ids += [unit.id for each in everything if each.units for unit in each.as_units()]
+        for id, count in Counter(ids).items():
+            if count > 1:
+                raise ValueError(f"the id {id} occurs {count} times")
+        units = [unit.id for unit in self.statements()]
+        for name, gold in self.readings.items():
+            if dangling := sorted(gold.named.difference(units)):
+                raise ValueError(
+                    f"the reading {name} names {', '.join(dangling)}, which is no "
+                    f"statement of the section. Those are {', '.join(units)}"
+                )
+
+    def with_distractors(self) -> Self:
+        """The passage with its distractors among the sentences, at places fixed by their text."""
+        mixed = list(self.sentences)
+        for distractor in self.distractors:
+            mixed.insert(int(short_id(distractor.text), 16) % (len(mixed) + 1), distractor)
+        return self.model_copy(update={"sentences": tuple(mixed), "distractors": ()})

@@ -1,0 +1,1 @@
+"""Where sections come from, and how their sentences become units."""

@@ -1,0 +1,104 @@
+"""Splitting a sentence that carries its own inference, at the word that marks it.
+
+The rules split only where the end of a clause is plain. A model as proposer does the rest.
+"""
+
+import re
+from collections.abc import Mapping
+
+from famulus_pipeline.argument.passage import Passage, Sentence
+from famulus_pipeline.corpus.language import languages
+from famulus_pipeline.corpus.reading import reading
+
+#: Fewer words than this are a phrase and no statement.
+_MIN_WORDS = {"la": 2}
+_MIN_WORDS_ELSEWHERE = 3
+
+#: Per language: what stands between two clauses, and what opens a fronted reason.
+_MARKERS = {
+    "de": (
+        r"[,;:/] (?:und )?(?:weil|denn|zumal|da(?! und)|also|folglich|daher|deshalb|darum|mithin"
+        r"|demnach|weshalb)",
+        r"da|weil|dieweil",
+    ),
+    "en": (
+        r"[,;:]? because(?! of)|[,;:] (?:since(?! \d| then)|for(?= (?:the|it|they|we|all|no) .* "
+        r"(?:is|are|was|were|has|have) ))|[,;:] (?:and )?(?:therefore|hence|thus|consequently"
+        r"|so(?! (?:that|as|far|long|much|many|to)\b))",
+        r"since(?! \d| then)|because(?! of)",
+    ),
+    "fr": (
+        r"[,;:]? (?:parce que|puisque|parce qu['’]|puisqu['’])"
+        r"|[,;:] (?:et )?(?:car|donc|par cons[ée]quent|c['’]est pourquoi)",
+        r"puisque|parce que|puisqu['’]|parce qu['’]",
+    ),
+    "la": (
+        r"[,;:]? (?:quia|quoniam)"
+        r"|[,;:] (?:et |atque )?(?:nam|namque|siquidem|ergo|igitur|itaque|ideo|ideoque|quare)",
+        r"quia|quoniam",
+    ),
+}
+_END = r"(?:(?<=['’])|,? )"
+_BETWEEN = {
+    language: re.compile(rf"(.+?)(?:{between}){_END}(.+)", re.IGNORECASE)
+    for language, (between, _) in _MARKERS.items()
+}
+_FRONTED = {
+    language: re.compile(
+        rf"(?:{opener}){_END}(?:(.+?)[,/] so (.+)|([^,;]+), ([^,;]+))", re.IGNORECASE
+    )
+    for language, (_, opener) in _MARKERS.items()
+}
+#: The clauses of a question, a condition or a denied reason are not asserted.
+_NOT_ASSERTED = re.compile(
+    r"\?|^(?:wenn|falls|if|unless|si|nisi|s['’]ils?)\b"
+    r"|\b(?:nicht|not|non|pas)(?: \w+)?,? (?:weil|because|quia|parce)\b",
+    re.IGNORECASE,
+)
+
+
+def clauses(text: str, language: str) -> tuple[str, ...]:
+    """The reason and the claim of a sentence, as they stand in it; nothing if it is simple."""
+    if language not in _MARKERS or _NOT_ASSERTED.search(reading(text)):
+        return ()
+    found = _FRONTED[language].fullmatch(text) or _BETWEEN[language].fullmatch(text)
+    parts = tuple(part.strip(" ,;:.") for part in found.groups() if part) if found else ()
+    least = _MIN_WORDS.get(language, _MIN_WORDS_ELSEWHERE)
+    return parts if all(len(part.split()) >= least for part in parts) else ()
+
+
+def open_to_splitting(passage: Passage) -> list[Sentence]:
+    """The statements whose units the file leaves open, and that no reading names as a whole."""
+    named = set().union(*(gold.named for gold in passage.readings.values()))
+    return [
+        sentence
+        for sentence in (*passage.sentences, *passage.distractors)
+        if sentence.units is None and not sentence.dropped and sentence.id not in named
+    ]
+
+
+def split_by_rule(passage: Passage) -> Passage:
+    """The passage with units wherever a marker shows an inference."""
+    sentences = open_to_splitting(passage)
+    texts = [sentence.text for sentence in sentences]
+    spoken = [passage.language] * len(texts) if passage.language else languages(texts)
+    parts = map(clauses, texts, spoken)
+    return with_units(passage, dict(zip((each.id for each in sentences), parts, strict=True)))
+
+
+def with_units(passage: Passage, units: Mapping[str, tuple[str, ...]]) -> Passage:
+    """The passage with these units, given by the ids of their sentences."""
+    taken = {sentence.id for sentence in (*passage.sentences, *passage.distractors)}
+
+    def split(sentence: Sentence) -> Sentence:
+        if not units.get(sentence.id):
+            return sentence
+        parted = sentence.model_copy(update={"units": units[sentence.id]})
+        return parted if taken.isdisjoint(unit.id for unit in parted.as_units()) else sentence
+
+    return passage.model_copy(
+        update={
+            "sentences": tuple(map(split, passage.sentences)),
+            "distractors": tuple(map(split, passage.distractors)),
+        }
+    )

@@ -1,0 +1,105 @@
+"""Triad files: two premises and a conclusion each, with gold cells or a gold label if known."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+
+from famulus_pipeline.argument.judges.protocol import Question
+from famulus_pipeline.argument.passage import Entry, Id, Text, Unit
+from famulus_pipeline.logic.support import TRIAD_LABELS
+from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_label
+from famulus_pipeline.project.errors import InputError, first_fault
+from famulus_pipeline.project.files import read_json
+from famulus_pipeline.project.rows import keyword
+
+MAX_TRIADS = 10_000
+
+
+def _listed(cells: Any) -> Any:
+    return re.findall(r"[^\s,;]+", cells) if isinstance(cells, str) else cells
+
+
+class Triad(Entry):
+    """One item."""
+
+    id: Id | None = None
+    language: str | None = None
+    a: Text
+    b: Text
+    c: Text
+    impossible: Annotated[tuple[str, ...] | None, BeforeValidator(_listed)] = None
+    label: str | None = None
+    rule: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_in_any_case(cls, entry: Any) -> Any:
+        return {keyword(key): entry[key] for key in entry} if isinstance(entry, dict) else entry
+
+    @field_validator("impossible")
+    @classmethod
+    def _are_cells(cls, cells: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if cells is None:
+            return None
+        given = {cell.strip().upper() for cell in cells}
+        if unknown := given.difference(TRIAD_CELLS):
+            raise ValueError(f"{min(unknown)} is no cell; they are {' '.join(TRIAD_CELLS)}")
+        return tuple(cell for cell in TRIAD_CELLS if cell in given)
+
+    @field_validator("label")
+    @classmethod
+    def _is_a_label(cls, label: str | None) -> str | None:
+        if label and keyword(label) not in TRIAD_LABELS:
+            raise ValueError(f"{label} is no label; `famulus-logic support` lists them")
+        return keyword(label) if label else None
+
+    @model_validator(mode="after")
+    def _label_fits_cells(self) -> Self:
+        if self.label and self.label != self.gold:
+            raise ValueError(f"the cells give the label {self.gold}, not {self.label}")
+        return self
+
+    @property
+    def gold(self) -> str | None:
+        """The label that the cells give, else the one that is stated."""
+        return self.label if self.impossible is None else triad_label(self.impossible)
+
+    @property
+    def gold_cells(self) -> dict[str, bool]:
+        """Each cell as ``cell: is impossible``; nothing if the cells are not given."""
+        cells = self.impossible
+        return {} if cells is None else {cell: cell in cells for cell in TRIAD_CELLS}
+
+    def question(self, number: int) -> Question:
+        """All eight cells. The number sets it apart from other triads with this conclusion."""
+        texts = (self.a, self.b, self.c)
+        return Question(tuple(Unit.alone(str(number), text) for text in texts), TRIAD_CELLS)
+
+
+class TriadFile(Entry):
+    """A triad file as a whole."""
+
+    note: str = ""
+    """Who wrote and labelled the triads. It is shown with every result."""
+    private: bool = False
+    triads: Annotated[tuple[Triad, ...], Field(max_length=MAX_TRIADS)]
+
+    @model_validator(mode="after")
+    def _holds_distinct_triads(self) -> Self:
+        if not self.triads:
+            raise ValueError("there are no triads")
+        for id, count in Counter(triad.id for triad in self.triads if triad.id).items():
+            if count > 1:
+                raise ValueError(f"the id {id} occurs {count} times")
+        return self
+
+
+def read_triads(path: Path) -> TriadFile:
+    """The triads of a file."""
+    try:
+        return TriadFile.model_validate(read_json(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_fault(error)}.") from error

@@ -1,0 +1,1 @@
+"""A reconstructed argument as outline, JSON, Argdown and page."""

@@ -1,0 +1,50 @@
+"""An argument in Argdown: a statement for each unit, and a premise-conclusion structure a step."""
+
+import re
+
+import orjson
+
+from famulus_pipeline.argument.reconstruction import Argument
+
+#: Argdown's inline markup, its comments, and its shortcodes such as ``:-)`` or ``.v.``.
+_MARKUP = re.compile(r"[\\\[\]<>{}*_#@/]|(?<=[.:])(?=\S)(?:[^\w\s]|[AEOPv](?=\.))|^[-+(]")
+
+
+def argdown(argument: Argument) -> str:
+    """The whole document. Linked premises share an argument; convergent sets have one each."""
+    passage, graph = argument.passage, argument.graph
+    title, note = _quoted(passage.title), _quoted(passage.note)
+    blocks = [f"===\ntitle: {title}\nabstract: {note}\n===", "# Statements"]
+    for id, unit in argument.units.items():
+        if id not in argument.excluded:
+            # Statements under one title are equivalent in Argdown.
+            tag = " #thesis" if id == graph.thesis else ""
+            blocks.append(f"{_title(graph.node(id))}: {_plain(unit.text)}{tag}")
+    blocks.append("# Steps")
+    for number, step in enumerate(graph.steps, start=1):
+        premises = [_title(premise) for premise in step.premises]
+        if step.supplied:
+            premises.append(f"[Supplied for step {number}]: {_plain(step.supplied)} #supplied")
+        lines = [f"({place}) {premise}" for place, premise in enumerate(premises, start=1)]
+        lines += ["----", f"({step.size + 1}) {_title(step.conclusion)}"]
+        blocks += [f"<Step {number}>", "\n".join(lines)]
+    blocks += ["# Excluded"] * bool(argument.excluded)
+    blocks += [
+        f"{_title(id)}: {_plain(argument.units[id].text)} #excluded {{reason: {exclusion.reason}}}"
+        for id, exclusion in argument.excluded.items()
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _title(id: str) -> str:
+    """A title cannot escape a character, so those that would end it are spelt by their number."""
+    return "[" + re.sub(r"[^\w.§-]", lambda found: f"%{ord(found[0]):X}", id) + "]"
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _quoted(text: str) -> str:
+    """A YAML string that cannot end the front matter."""
+    return orjson.dumps(text).decode().replace("=", "\\u003d")

@@ -1,0 +1,108 @@
+"""An argument as plain text: each conclusion with its premise sets, from the thesis down."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from famulus_pipeline.argument.agreement import ASPECTS
+from famulus_pipeline.argument.graph import Graph
+from famulus_pipeline.argument.reconstruction import Argument
+from famulus_pipeline.argument.views.lines import rate, usage_lines
+
+_WIDTH = 100
+
+
+def outline(argument: Argument, record: Mapping[str, Any]) -> list[str]:
+    """The lines for a terminal. ``record`` has the method, scores and usage."""
+    graph = argument.graph
+    lines = [record["title"], *textwrap.wrap(record["note"], _WIDTH), method_line(record)]
+    lines += filter(None, [caveat(argument)])
+    for node in conclusions(graph):
+        heading = "THESIS " if node == graph.thesis else "SIDE CONCLUSION " * (node in graph.sinks)
+        lines += ["", *_conclusion(argument, node, heading)]
+    if not graph.steps:
+        lines += ["", "No premise set was found sufficient, so there is no thesis."]
+    if argument.excluded:
+        lines += ["", "EXCLUDED"]
+    for id, exclusion in argument.excluded.items():
+        lines += [*_entry(f"  [{id}] ", argument.units[id].text), f"      {exclusion}"]
+    return [*lines, *_scores(record), "", tally(argument), *usage_lines(record["usage"])]
+
+
+def conclusions(graph: Graph) -> list[str]:
+    """Every conclusion once, each sink followed by all that it rests on."""
+    listed: dict[str, None] = {}
+    waiting = graph.sinks[::-1]
+    while waiting:
+        node = waiting.pop()
+        if node not in listed and (steps := graph.steps_into(node)):
+            listed[node] = None
+            waiting += reversed([premise for step in steps for premise in step.premises])
+    return list(listed)
+
+
+def method_line(record: Mapping[str, Any]) -> str:
+    """Who proposed and who judged."""
+    method = record["method"]
+    reading = f", reading {method['reading']}" if method["reading"] else ""
+    distractors = ", with distractors" if method["distractors"] else ""
+    return f"Proposer {method['proposer']}, judge {method['judge']}{reading}{distractors}."
+
+
+def caveat(argument: Argument) -> str | None:
+    """A warning where a model's unusable replies may have left gaps."""
+    undecided, unanswered = argument.tested["undecided"], len(argument.unanswered)
+    if not undecided and not unanswered:
+        return None
+    return (
+        f"Steps may be missing. Premise sets without a usable verdict: {undecided}. "
+        f"Units without a usable proposal: {unanswered}."
+    )
+
+
+def tally(argument: Argument) -> str:
+    """How much was tested and kept."""
+    return (
+        f"Units: {len(argument.units)}. Premise sets tested: {argument.tested.total():,}. "
+        f"Steps kept: {len(argument.graph.steps)}. Units excluded: {len(argument.excluded)}."
+    )
+
+
+def _conclusion(argument: Argument, node: str, heading: str) -> Iterator[str]:
+    yield from _unit(argument, node, heading)
+    for number, step in enumerate(argument.graph.steps_into(node)):
+        opening = "and independently from" if number else "follows from"
+        yield f"  {opening}{' these together' if step.size > 1 else ''}:"
+        for premise in step.premises:
+            yield from _unit(argument, premise, "    ")
+        if step.supplied:
+            yield from _entry("    [supplied, not the author's] ", step.supplied)
+
+
+def _unit(argument: Argument, node: str, prefix: str) -> Iterator[str]:
+    equals = " = ".join([node, *argument.graph.restated_by(node)])
+    yield from _entry(f"{prefix}[{equals}] ", argument.units[node].text)
+
+
+def _entry(prefix: str, text: str) -> list[str]:
+    indent = " " * min(len(prefix), 12)
+    return textwrap.wrap(text, _WIDTH, initial_indent=prefix, subsequent_indent=indent)
+
+
+def _scores(record: Mapping[str, Any]) -> Iterator[str]:
+    if not (scores := record["scores"]):
+        return
+    yield ""
+    yield f"AGAINST THE READING {record['method']['reading']}"
+    yield f"  {'':<14}found  gold  shared  precision  recall     F1"
+    for aspect in ASPECTS:
+        each = scores[aspect]
+        yield (
+            f"  {aspect.replace('_', ' '):<14}{each['found']:>5}{each['gold']:>6}"
+            f"{each['shared']:>8}{rate(each['precision']):>11}{rate(each['recall']):>8}"
+            f"{rate(each['f1']):>7}"
+        )
+    yield (
+        f"  The thesis {'agrees' if scores['thesis'] else 'differs'}. "
+        f"The graph is {'' if scores['exact'] else 'not '}exactly the reading's."
+    )
