@@ -1,5 +1,6 @@
 """What the building commands share: record the options, build through Dagster, tell the outcome."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -63,9 +64,15 @@ def _withdraw(declaration: "Declaration") -> None:
 def build(project: Project, scope: "Scope") -> "Outcome":
     """Materialise a scope as one recorded Dagster run."""
     from famulus_pipeline.assets.launch import materialize
+    from famulus_pipeline.pipeline.update import Listener
 
-    with progress_bars() as progress:
-        return materialize(project, scope, progress, say)
+    with progress_bars() as bars:
+
+        class Terminal(Listener):
+            progress = staticmethod(bars)
+            tell = staticmethod(say)
+
+        return materialize(project, scope, Terminal(), " ".join(sys.argv[1:2]))
 
 
 def print_plan(project: Project, scope: "Scope") -> None:

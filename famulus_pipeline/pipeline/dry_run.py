@@ -16,7 +16,7 @@ from famulus_pipeline.llm.session import Session
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
-from famulus_pipeline.pipeline.sources import note_seen, observe
+from famulus_pipeline.pipeline.sources import look_at
 from famulus_pipeline.pipeline.stage import State, Work
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
@@ -64,8 +64,7 @@ def plan(project: Project, scope: Scope) -> Plan:
 def _consider(state: State, partition: Partition, work: Work, found: Plan) -> None:
     stage, key = state.stages[partition.stage], partition.key
     if partition.stage == "sentences":
-        version, documents = observe(state.project, key, state.collections[key])
-        note_seen(state.project, key, state.collections[key], version)
+        _, documents = look_at(state.project, key, state.collections[key])
         work = replace(work, documents={key: documents})
     if state.upstream_obstacle(partition):
         found.stale[partition] = f"follows {state.upstream(partition)[0]}"

@@ -23,6 +23,8 @@ class Scope:
     """The models that the user has named, and so agreed to pay for the targets."""
     then: Sequence[Partition] = ()
     """What is to follow the targets, such as ``RESULTS``."""
+    observe_all: bool = False
+    """Whether to look at the other collections' sources too, so that none passes for current."""
     workers: int | None = None
     max_requests: int | None = None
 

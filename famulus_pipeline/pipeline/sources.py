@@ -26,12 +26,16 @@ def observe(project: Project, name: str, collection: Collection) -> tuple[str, l
     return listing_version(documents), list(documents)
 
 
-def note_seen(project: Project, name: str, collection: Collection, version: str) -> bool:
-    """Record a successful look, and return whether the source has changed since the last."""
-    last = last_observation(project, name)
+def look_at(project: Project, name: str, collection: Collection) -> tuple[str, list[Document]]:
+    """Observe the source, and record how it went."""
+    try:
+        version, documents = observe(project, name, collection)
+    except FamulusError as error:
+        note_problem(project, last_observation(project, name), str(error))
+        raise
     now = datetime.now(UTC).isoformat(timespec="seconds")
     save_observation(project, Observation(name, collection.root, version, now))
-    return last is None or last.version != version
+    return version, documents
 
 
 def note_problem(project: Project, last: Observation | None, problem: str) -> None:

@@ -13,7 +13,7 @@ from famulus_pipeline.corpus.observation import Observation, last_observation
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
-from famulus_pipeline.pipeline.sources import note_problem, note_seen, observe
+from famulus_pipeline.pipeline.sources import look_at, note_problem
 from famulus_pipeline.pipeline.stage import State, Work
 from famulus_pipeline.pipeline.stages.exports import keep_edits
 from famulus_pipeline.project.errors import FamulusError, InputError, UnfinishedError
@@ -30,11 +30,14 @@ class Listener:
     def tell(self, message: str) -> None:
         """Something that the user should know, though the work goes on."""
 
-    def observed(self, state: State, collection: str, version: str, changed: bool) -> None:
+    def observed(self, state: State, collection: str, version: str) -> None:
         """A collection's source was looked at."""
 
     def built(self, state: State, partition: Partition) -> None:
         """A partition was built; ``state`` has its new manifest."""
+
+    def found_current(self, state: State, partition: Partition) -> None:
+        """A partition needed no build."""
 
 
 @dataclass
@@ -88,8 +91,8 @@ class _Update:
         if self.scope.targets is None:
             self._check_declarations()
         partitions = self.scope.partitions(self.start)
-        for partition in partitions:
-            if partition.stage == "sentences":
+        for partition in self.start.partitions("sentences"):
+            if self.scope.observe_all or partition in partitions:
                 self._observe(partition)
         with self.scope.session(self.start, self.listener.progress) as session:
             work = Work(session, self.documents, self.listener.progress, self.listener.tell)
@@ -119,12 +122,11 @@ class _Update:
         collection = self.start.collections[name]
         self.seen_before[name] = last_observation(project, name)
         try:
-            version, self.documents[name] = observe(project, name, collection)
+            version, self.documents[name] = look_at(project, name, collection)
         except FamulusError as error:
             self._fail(partition, error)
         else:
-            changed = note_seen(project, name, collection, version)
-            self.listener.observed(self.start, name, version, changed)
+            self.listener.observed(self.start, name, version)
 
     def _update_stage(self, partitions: list[Partition], work: Work) -> None:
         state = self._state(partitions[0])
@@ -136,7 +138,7 @@ class _Update:
             if state.why_due(partition):
                 due.append(partition)
             else:
-                self.outcome.gained |= self.scope.asks_for(partition)
+                self._keep(state, partition)
         if due:
             with self._guarded(due[0]):
                 state.stages[due[0].stage].prefetch(state, [p.key for p in due], work)
@@ -144,8 +146,12 @@ class _Update:
             with self._guarded(partition), self._locked(partition):
                 # Another call may have built it, or changed its inputs, while this one waited.
                 state = self._state(partition)
-                if not self._held_back(state, partition) and state.why_due(partition):
+                if self._held_back(state, partition):
+                    continue
+                if state.why_due(partition):
                     self._build(state, partition, work)
+                else:
+                    self._keep(state, partition)
 
     def _held_back(self, state: State, partition: Partition) -> bool:
         obstacle = state.upstream_obstacle(partition)
@@ -156,6 +162,10 @@ class _Update:
             partition in self.scope.then and self.outcome.failures and not self.outcome.gained
         )
         return bool(obstacle or fruitless)
+
+    def _keep(self, state: State, partition: Partition) -> None:
+        self.outcome.gained |= self.scope.asks_for(partition)
+        self.listener.found_current(state, partition)
 
     def _build(self, state: State, partition: Partition, work: Work) -> None:
         before = state.version(partition)
@@ -184,8 +194,7 @@ class _Update:
         if partition.stage == "sentences":
             note_problem(self.start.project, self.seen_before[partition.key], str(error))
             state = replace(self.start)
-            if not state.obstacle(partition):
-                since = state.unchecked_since(partition.key)
+            if (since := state.unchecked_since(partition.key)) and state.intact(partition):
                 self.listener.tell(
                     f"{partition.key} is unchecked since {since}; its last sentences serve."
                 )

@@ -22,7 +22,7 @@ FORMAT = 1
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path beside ``path``, and rename it over ``path`` once the block has filled it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{uuid.uuid4().hex}.partial")
+    aside = path.with_name(f".{os.getpid()}-{uuid.uuid4().hex}.partial")
     try:
         yield aside
         with aside.open("rb") as file:
@@ -30,6 +30,17 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def sweep_partial_files(*folders: Path) -> None:
+    """Delete what killed processes were writing under these folders."""
+    for path in (path for folder in folders for path in folder.rglob(".[0-9]*-*.partial*")):
+        try:
+            os.kill(int(path.name[1:].partition("-")[0]), 0)
+        except ProcessLookupError:
+            path.unlink(missing_ok=True)
+        except PermissionError:  # It lives, under another user.
+            continue
 
 
 def write_text(path: Path, text: str) -> None:

@@ -24,7 +24,7 @@ def occasionally(write: Callable[[str], object], seconds: float = 5) -> Progress
         nonlocal last
         now = time.monotonic()
         start, done_at_start = starts.setdefault(task, (now, done))
-        if now - last >= seconds and done > done_at_start:
+        if now - max(start, last) >= seconds and done_at_start < done < total:
             last = now
             rate = (done - done_at_start) / (now - start)
             left = (total - done) / rate

@@ -13,9 +13,14 @@ DEFAULT_PER_DOC = 200
 _RESERVED = ("|", ",", "[", "]", "...", "\n", "\t")
 
 
+def is_name(name: str) -> bool:
+    """Whether this can be a partition key."""
+    return bool(name.strip()) and not any(part in name for part in _RESERVED)
+
+
 def check_name(name: str) -> str:
     """The name in composed Unicode, if it can be a partition key."""
-    if not name.strip() or any(part in name for part in _RESERVED):
+    if not is_name(name):
         raise ValueError(f"the name {name!r} must not be empty or hold | , [ ] or ...")
     return unicodedata.normalize("NFC", name)
 

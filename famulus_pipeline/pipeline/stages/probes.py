@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from famulus_pipeline.gold.written_store import store_files, stored_probes
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
+from famulus_pipeline.pipeline.stages.sentences import IMPORT_CODE
 from famulus_pipeline.project.errors import UnfinishedError
 from famulus_pipeline.project.hashing import code_version, file_sha256, short_id
 from famulus_pipeline.project.specs import RULES
@@ -24,7 +25,7 @@ _WRITER = [
 
 class Probes(PerCollection):
     name = "probes"
-    code = ("pipeline/stages/probes.py", "gold/quota.py")
+    code = ("pipeline/stages/probes.py", "gold/quota.py", *IMPORT_CODE)
 
     def upstream(self, state: State, key: str) -> list[Partition]:
         return [Partition("sentences", key)]

@@ -12,12 +12,13 @@ if TYPE_CHECKING:
 
     import polars as pl
 
+IMPORT_CODE = ("gold/imported.py", "gold/imports/pair.py", "project/rows.py", "corpus/reading.py")
 _SHOWN_PROBLEMS = 20
 
 
 class Sentences(PerCollection):
     name = "sentences"
-    code = ("corpus", "gold/imported.py", "gold/imports/pair.py", "project/rows.py")
+    code = ("corpus", *IMPORT_CODE)
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         collection = state.collections[key]
