@@ -31,7 +31,7 @@ def record_answers(
 ) -> RunRecord:
     """Store the answers and return their run.
 
-    ``gold`` holds the record's ``classes``, ``benchmark_sha256``, ``verdicts`` and ``private``.
+    ``gold`` holds the record's fields that can change while the predictions stay.
     """
     frame = answered.frame
     writers = frame["generator"].unique().to_list() if spec.kind == "llm" else []

@@ -41,6 +41,8 @@ class RunRecord(BaseModel):
     collection: str
     private: bool
     board: str
+    credit: dict[str, str] = {}
+    """Of the collection, where known: ``credit``, ``licence`` and ``labelled_by``."""
     classes: list[str]
     """The division of the seven labels that this gold tells apart, each joined by ``|``."""
     benchmark_sha256: str

@@ -7,6 +7,7 @@ from famulus_pipeline.gold.verdicts import read_verdicts, sample_counts
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
 from famulus_pipeline.pipeline.stages.benchmark import reviews_version
+from famulus_pipeline.pipeline.stages.sentences import credit_of
 from famulus_pipeline.project.hashing import file_sha256, short_id
 from famulus_pipeline.runs.record import run_ids
 
@@ -97,10 +98,8 @@ def _about_collections(state: State) -> dict[str, dict[str, Any]]:
         boards = state.summary(Partition("benchmark", name)).get("boards", {}).values()
         verdicts = Counter(v["gold_status"] for board in boards for v in board["verdicts"])
         collections[name] = {
-            "credit": collection.credit,
-            "licence": collection.licence,
-            "labelled_by": None,
-            **state.summary(Partition("sentences", name)).get("about", {}),
+            **dict.fromkeys(["credit", "licence", "labelled_by"]),
+            **credit_of(state, name),
             "generators": sorted({writer for board in boards for writer in board["generators"]}),
             "private": collection.private,
             "unchecked_since": state.unchecked_since(name),

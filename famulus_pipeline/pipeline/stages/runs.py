@@ -12,6 +12,7 @@ from famulus_pipeline.llm.models import is_remote, price_of
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
+from famulus_pipeline.pipeline.stages.sentences import credit_of
 from famulus_pipeline.project.errors import InputError, UnfinishedError
 from famulus_pipeline.project.hashing import code_version, short_id
 from famulus_pipeline.project.specs import ClassifierSpec
@@ -134,6 +135,7 @@ def _gold(state: State, collection: str, board: str) -> dict[str, Any]:
         "benchmark_sha256": benchmark["benchmark_sha256"],
         "verdicts": benchmark["verdicts"],
         "private": state.collections[collection].private,
+        "credit": credit_of(state, collection),
     }
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from famulus_pipeline.corpus.layout import listing_version
 from famulus_pipeline.corpus.observation import last_observation
+from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
 from famulus_pipeline.project.hashing import file_sha256, short_id
 
@@ -46,6 +47,13 @@ class Sentences(PerCollection):
         # An overlapping call may have seen later pages than those that this one has listed.
         listed = {"pages": listing_version(work.documents[key])} if work.documents[key] else {}
         return Built(short_id(summary["sample"], whole), [path, *files], summary, inputs=listed)
+
+
+def credit_of(state: State, name: str) -> dict[str, str]:
+    """Whose collection it is, as far as its settings or its imported file say."""
+    own = state.collections[name].model_dump(include={"credit", "licence"})
+    imported = state.summary(Partition("sentences", name)).get("about", {})
+    return {key: value for key, value in [*imported.items(), *own.items()] if value}
 
 
 _Read = tuple["pl.DataFrame", str, list["Path"], dict[str, Any]]
