@@ -16,7 +16,7 @@ from famulus_pipeline.logic.bilateral import E, F, T, TruthValueComponent
 _JSON_KEY = re.compile(r"""\{\s*["']""")
 _MARKUP = str.maketrans('*_`"“”[]()#’', "           '")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
-_LABEL = r"(?:(?:my |final )?(?:verdict|answer|conclusion|result|response)(?: is)? ?:? )"
+_LABEL = r"(?:(?:my |final )?(?:verdict|answer|conclusion|result|response)(?: is)?(?: ?: ?| ))"
 _LEAD = (
     rf"\W*{_LABEL}?(?:(?:yes|no|so|thus|hence|therefore),? )?"
     r"(?:(?:the|this|that) (?:assertion|statement|claim) |(?:it|this|that|i|we)(?:'s|'m)? )?"
@@ -24,7 +24,11 @@ _LEAD = (
 )
 _NOT = r"(?:not|cannot|can't|can not|could not|couldn't|isn't|has not been|unable to|not able to)"
 _NEGATION = r"(?:\b(?:no|not|cannot|never|neither|nor|nobody|none|nothing|unable)\b|n't\b)"
-_DOUBT = re.compile(r"\b(?:part\w*|only|unknown|unclear|uncertain|maybe|pending|n/a)\b")
+#: How a remark after a verdict begins when it takes the verdict back.
+_DOUBT = re.compile(
+    rf"{_NEGATION}|(?:i|we|if|partly|partially|in part|only|unknown|unclear|uncertain|unlikely"
+    r"|doubtful|hardly|impossible|maybe|pending|n/a)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class Side:
         if re.match(r"(?:no|false)(?:\W*$|[,;]| -)", rest):
             return F
         brief = len(rest.split()) <= 3
-        return E if _DOUBT.match(rest) or (brief and re.search(_NEGATION, rest)) else T
+        return E if (_DOUBT.search if brief else _DOUBT.match)(rest) else T
 
     @cached_property
     def _yes(self) -> re.Pattern[str]:

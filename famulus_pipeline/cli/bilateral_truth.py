@@ -135,10 +135,17 @@ def _converse(call: "Call") -> None:
         raise UnfinishedError(f"Assertions without a value: {failures}. Ask for them again.")
 
 
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("famulus-logic")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line and return its exit code."""
     app = App(
         name="bilateral-truth",
+        version=_version,
         default_command=bilateral_truth,
         default_parameter=Parameter(negative=()),
         help_format="plaintext",
