@@ -1,0 +1,55 @@
+"""Inputs for whole commands: made-up pages and gold, and a model that plays every part."""
+
+import itertools
+import json
+
+from famulus_pipeline_tests.mock_llm import simplest
+
+_WHO = ["Der Gehilfe", "Der Astronom", "Der Uhrmacher", "Der Bote", "Der Schreiber"]
+_DID = ["prüfte", "zeichnete", "reinigte", "verkaufte", "beschrieb"]
+_WHAT = ["das Fernrohr", "die Pendeluhr", "den Quadranten", "die Sternkarte", "den Spiegel"]
+
+
+def statements(count):
+    """Distinct German sentences."""
+    parts = itertools.product(range(1600, 2000), _WHO, _DID, _WHAT)
+    return [
+        f"{a} {b} {c} im Jahr {year} zweimal." for year, a, b, c in itertools.islice(parts, count)
+    ]
+
+
+def write_page(path, sentences):
+    """A PAGE file with a line for each sentence."""
+    lines = "".join(
+        f'<TextLine id="l{n}"><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>'
+        for n, text in enumerate(sentences)
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        '<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"><Page>'
+        f'<TextRegion id="r" type="paragraph">{lines}</TextRegion></Page></PcGts>',
+        encoding="utf-8",
+    )
+
+
+def write_gold(path, sentences):
+    """A file for ``import`` with a pair for each sentence."""
+    rows = [
+        {"sentence": text, "probe": text.replace(" zweimal", ""), "label": "entails"}
+        for text in sentences
+    ]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return rows
+
+
+def cloud_model(call):
+    """Writes one probe, finds every pair independent, and thinks and fences as cloud models do."""
+    reply = simplest(call.schema)
+    if "probes" in reply:
+        probe = {
+            "label": "independent",
+            "probe": f"Man sagt: {call.data['sentence']}",
+            "rule": "none",
+        }
+        reply |= {"probes": [probe], "near_misses": []}
+    return f"<think>Let me see.</think>\n```json\n{json.dumps(reply)}\n```"
