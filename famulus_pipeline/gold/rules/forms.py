@@ -1,9 +1,12 @@
 """The logical forms of rule probes, each labelled by its truth table.
 
 A probe says of its source sentence, and mostly of an unrelated partner, that it is true or false.
-A *wording* is a set of forms that share their words. It holds each form together with its mirror
-image (denial, truth values and quantifier all reversed), which has the same label, so no single
-word speaks for one of the wording's labels.
+Two things keep the probe alone from giving its label away:
+
+- A form is used together with its *twin*, in which source and partner change places and the label
+  is another. A reader who does not know which quotation is the source can only toss a coin.
+- A form is as likely as its mirror image (denial, truth values and quantifier all reversed), which
+  has the same label. So "not", "false" and "each" by themselves speak for no label.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +23,7 @@ Frame = Literal["single", "regardless", "sentences", "claims"]
 Scope = Literal["first", "second", "each", "some"]
 
 _BOTH = (True, False)
-_ORDERS: tuple[tuple[Subject, Subject], ...] = (("source", "partner"), ("partner", "source"))
+_OTHER: dict[Subject, Subject] = {"source": "partner", "partner": "source"}
 _COMBINE: dict[Scope, Callable[[list[bool]], bool]] = {
     "first": lambda values: values[0],
     "second": lambda values: values[1],
@@ -53,6 +56,11 @@ class Form:
         return any(clause.subject == "partner" for clause in self.clauses)
 
     @cached_property
+    def twin(self) -> "Form":
+        """The same words, with source and partner in each other's place."""
+        return self._with(replace(c, subject=_OTHER[c.subject]) for c in self.clauses)
+
+    @cached_property
     def label(self) -> str:
         """The relation of the source to the probe."""
         possible = {
@@ -72,7 +80,7 @@ class Form:
         ]
         return _COMBINE[self.scope](values) == self.affirmed
 
-    @property
+    @cached_property
     def rule(self) -> str:
         """The kind of rule that gives the label."""
         if self.label == INDEPENDENT:
@@ -88,10 +96,8 @@ class Form:
         """The kind of slip that this form invites, and the label that the slip gives."""
         if self.label == INDEPENDENT:
             return self._idle_source()
-        if self.frame == "sentences" and self.scope in ("each", "some"):
-            return self._misread_quantifier()
-        if self.frame == "claims" and self.affirmed and self.label == "entailed_by":
-            return "missing_premise", "entails"
+        if self.frame == "claims" and self.clauses[1].hedge == "plain":
+            return self._misread_claims()
         return None
 
     def _idle_source(self) -> tuple[str, str] | None:
@@ -102,77 +108,62 @@ class Form:
         if source.hedge != "plain":
             kind = "attitude_drop" if source.hedge == "believed" else "modal_shift"
             return kind, self._with(replace(c, hedge="plain") for c in self.clauses).label
-        first, second = self.clauses
-        swapped = replace(first, subject=second.subject), replace(second, subject=first.subject)
-        kind = "role_swap" if self.frame == "sentences" else "overlap_without_rule"
-        return kind, self._with(swapped).label
+        return "role_swap" if self.frame == "sentences" else "overlap_without_rule", self.twin.label
 
-    def _misread_quantifier(self) -> tuple[str, str] | None:
-        match self.affirmed, self.scope, self.clauses[0].value:
-            case True, "each", True:
+    def _misread_claims(self) -> tuple[str, str] | None:
+        """Some orders are left unmarked, so that every label also has positives."""
+        match self.clauses[0].subject, self.affirmed, self.scope, self.label:
+            case "source", True, "each", "entailed_by":
                 return "converse_direction", "entails"
-            case True, "each", False:
+            case "partner", True, "each", "entailed_by":
+                return "missing_premise", "entails"
+            case _, True, "each", "contrary":
                 return "contrary_as_contradictory", "contradictory"
-            case True, "some", False:
+            case "source", True, "some", _:
                 return "quantifier_shift", replace(self, scope="each").label
-            case False, "each", _:
-                denied_within = self._with(replace(c, value=not c.value) for c in self.clauses)
-                return "negation_scope", replace(denied_within, affirmed=True).label
+            case "source", False, "each", _:
+                # "Not each holds" is taken for "each does not hold".
+                return "negation_scope", replace(self, scope="some").label
         return None
 
     def _with(self, clauses: Iterable[Clause]) -> "Form":
         return replace(self, clauses=tuple(clauses))
 
 
-#: The forms of one wording, by label.
-Wording = dict[str, list[Form]]
+def _on_one_sentence() -> Iterator[Form]:
+    for affirmed, value in product(_BOTH, _BOTH):
+        source, partner = Clause("source", value), Clause("partner", value)
+        yield Form("single", affirmed, "first", (source,))
+        yield Form("regardless", affirmed, "second", (Clause("partner", True), source))
+        yield Form("sentences", affirmed, "first", (source, partner))
+        yield Form("sentences", affirmed, "second", (partner, source))
 
 
-def _by_label(forms: Iterable[Form]) -> Wording:
-    wording: Wording = {}
-    for form in forms:
-        wording.setdefault(form.label, []).append(form)
-    return wording
-
-
-def _single(*subjects: Subject) -> Iterator[Form]:
-    for affirmed, value, subject in product(_BOTH, _BOTH, subjects):
-        yield Form("single", affirmed, "first", (Clause(subject, value),))
-
-
-def _regardless() -> Iterator[Form]:
-    for affirmed, value, (idle, subject) in product(_BOTH, _BOTH, _ORDERS):
-        yield Form("regardless", affirmed, "second", (Clause(idle, True), Clause(subject, value)))
-
-
-def _sentences(*scopes: Scope) -> Iterator[Form]:
-    for affirmed, value, scope, order in product(_BOTH, _BOTH, scopes, _ORDERS):
-        yield Form("sentences", affirmed, scope, tuple(Clause(each, value) for each in order))
-
-
-def _claims(hedge: Hedge) -> Iterator[Form]:
+def _on_two_claims(hedge: Hedge) -> Iterator[Form]:
     scopes: tuple[Scope, ...] = ("each", "some")
-    for affirmed, scope, order, one, other in product(_BOTH, scopes, _ORDERS, _BOTH, _BOTH):
-        clauses = Clause(order[0], one), Clause(order[1], other, hedge)
-        yield Form("claims", affirmed, scope, clauses)
+    for affirmed, scope, one, other in product(_BOTH, scopes, _BOTH, _BOTH):
+        form = Form(
+            "claims", affirmed, scope, (Clause("source", one), Clause("partner", other, hedge))
+        )
+        # "Each of the two is true" has its label whichever of them is the source.
+        if form.label != form.twin.label:
+            yield form
 
+
+def _labelled(forms: Iterable[Form], *labels: str) -> list[Form]:
+    return [form for form in forms if form.label in labels]
+
+
+#: A sentence draws a form from each of these lists. With the twins, that gives every relation.
+EVERY_RELATION = (
+    _labelled(_on_one_sentence(), "equivalent"),
+    _labelled(_on_one_sentence(), "contradictory"),
+    _labelled(_on_two_claims("plain"), "entailed_by", "contrary"),
+    _labelled(_on_two_claims("plain"), "entails", "subcontrary"),
+)
+
+#: Their twins put the source under "someone believes" or "probably".
+HEDGED = [*_on_two_claims("believed"), *_on_two_claims("probable")]
 
 #: All that can be said of a sentence that has no partner.
-ALONE = _by_label(_single("source"))
-
-#: Wordings whose truth hangs on one sentence: equivalent, contradictory and independent.
-SIMPLE = (
-    _by_label(_single("source", "partner")),
-    _by_label(_regardless()),
-    _by_label(_sentences("first", "second")),
-)
-
-_QUANTIFIED = _by_label(_sentences("each", "some"))
-
-#: Wordings for the other four relations. The shortest is drawn as often as the rest together.
-COMPOUND = (
-    *[_QUANTIFIED] * 3,
-    _by_label(_claims("plain")),
-    _by_label(_claims("believed")),
-    _by_label(_claims("probable")),
-)
+ALONE = tuple([form for form in forms if not form.needs_partner] for forms in EVERY_RELATION[:2])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from famulus_pipeline.gold.rules.forms import ALONE, COMPOUND, SIMPLE, Form
+from famulus_pipeline.gold.rules.forms import ALONE, EVERY_RELATION, HEDGED, Form
 from famulus_pipeline.gold.rules.partners import find_partners
 from famulus_pipeline.gold.rules.phrasing import template
 from famulus_pipeline.gold.rules.quotable import is_quotable
@@ -21,7 +21,7 @@ _CELLS = {
 
 
 def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """PROBES for these sentences: each relation once, ``independent`` up to twice.
+    """PROBES for these sentences: eight or ten each, over all seven relations.
 
     A sentence that cannot be quoted safely gets none, and one without a partner gets two.
     """
@@ -32,7 +32,9 @@ def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
     for sentence_id, reading, language, document in quotable:
         ids[reading].append(sentence_id)
         documents[language].setdefault(reading, document)
-    partners = {language: find_partners(found, seed) for language, found in documents.items()}
+    partners = {
+        language: find_partners(found, language, seed) for language, found in documents.items()
+    }
 
     rows = []
     for sentence_id, reading, language, _ in quotable:
@@ -61,11 +63,8 @@ def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
 
 
 def _draw_forms(reading: str, has_partner: bool, seed: int) -> Iterator[Form]:
-    """One form for every label of each wording drawn, which thus serves its labels evenly."""
-    dice = iter(bytes.fromhex(digest(seed, "forms", reading)))
-    wordings = [ALONE]
-    if has_partner:
-        wordings = [options[next(dice) % len(options)] for options in (SIMPLE, COMPOUND)]
-    for wording in wordings:
-        for forms in wording.values():
-            yield forms[next(dice) % len(forms)]
+    coin, *dice = bytes.fromhex(digest(seed, "forms", reading))
+    choices = (*EVERY_RELATION, HEDGED) if coin % 2 else EVERY_RELATION
+    for forms, die in zip(choices if has_partner else ALONE, dice, strict=False):
+        form = forms[die % len(forms)]
+        yield from (form, form.twin) if has_partner else (form,)

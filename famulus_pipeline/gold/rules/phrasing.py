@@ -19,10 +19,8 @@ class Phrases:
     quotes: tuple[str, str]
     opening: tuple[str, str]
     value: tuple[str, str]
-    """As it stands in a frame."""
     frames: Mapping[Frame, str]
-    of_sentences: Mapping[Scope, str]
-    of_claims: Mapping[Scope, str]
+    scope: Mapping[Scope, str]
     claims: Mapping[Hedge, tuple[str, str]]
 
 
@@ -38,13 +36,12 @@ PHRASES = {
             "sentences": "{opening} {scope} der beiden Sätze {0} und {1} {value} ist.",
             "claims": "{opening} {scope} der beiden folgenden Aussagen gilt: (a) {0}; (b) {1}.",
         },
-        of_sentences={
+        scope={
             "first": "der erste",
             "second": "der zweite",
-            "each": "jeder",
-            "some": "mindestens einer",
+            "each": "jede",
+            "some": "mindestens eine",
         },
-        of_claims={"each": "jede", "some": "mindestens eine"},
         claims={
             "plain": ("der Satz {} ist falsch", "der Satz {} ist wahr"),
             "believed": ("jemand hält den Satz {} für falsch", "jemand hält den Satz {} für wahr"),
@@ -65,13 +62,12 @@ PHRASES = {
             "sentences": "{opening} {scope} duarum propositionum {0} et {1} {value} esse.",
             "claims": "{opening} horum duorum {scope} ita se habere: (a) {0}; (b) {1}.",
         },
-        of_sentences={
+        scope={
             "first": "priorem",
             "second": "posteriorem",
-            "each": "utramque",
-            "some": "saltem unam",
+            "each": "utrumque",
+            "some": "saltem unum",
         },
-        of_claims={"each": "utrumque", "some": "saltem unum"},
         claims={
             "plain": ("propositio {} falsa est", "propositio {} vera est"),
             "believed": (
@@ -96,13 +92,12 @@ PHRASES = {
             "claims": "{opening} {scope} des deux affirmations suivantes est exacte : "
             "(a) {0} ; (b) {1}.",
         },
-        of_sentences={
+        scope={
             "first": "la première",
             "second": "la seconde",
             "each": "chacune",
             "some": "l'une au moins",
         },
-        of_claims={"each": "chacune", "some": "l'une au moins"},
         claims={
             "plain": ("la phrase {} est fausse", "la phrase {} est vraie"),
             "believed": (
@@ -126,13 +121,12 @@ PHRASES = {
             "sentences": "{opening} {scope} of the two sentences {0} and {1} is {value}.",
             "claims": "{opening} {scope} of the following two claims holds: (a) {0}; (b) {1}.",
         },
-        of_sentences={
+        scope={
             "first": "the first",
             "second": "the second",
             "each": "each",
             "some": "at least one",
         },
-        of_claims={"each": "each", "some": "at least one"},
         claims={
             "plain": ("the sentence {} is false", "the sentence {} is true"),
             "believed": (
@@ -156,11 +150,10 @@ def template(form: Form, language: str) -> str:
             return phrases.claims[clause.hedge][clause.value].format(quotation)
         return quotation
 
-    scopes = phrases.of_claims if form.frame == "claims" else phrases.of_sentences
     text = phrases.frames[form.frame].format(
         *map(part, form.clauses),
         opening=phrases.opening[form.affirmed],
-        scope=scopes[form.scope],
+        scope=phrases.scope[form.scope],
         value=phrases.value[form.clauses[-1].value],
     )
     return text[0].upper() + text[1:]
