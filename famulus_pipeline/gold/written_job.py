@@ -1,0 +1,113 @@
+"""What a collection's store still lacks for the sentences within its quota."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import polars as pl
+
+from famulus_pipeline.bilateral.cells import ProbeList
+from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, check_request, writing_request
+from famulus_pipeline.gold.written_store import Entry, Probe, Store, load_stores
+from famulus_pipeline.llm.models import identity, same_model
+from famulus_pipeline.llm.request import Request
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.specs import RULES, Collection
+
+
+class Sentence(NamedTuple):
+    """A sentence, with the store of the model that is to write its probes."""
+
+    id: str
+    reading: str
+    language: str
+    private: bool
+    store: Store
+
+    @property
+    def entry(self) -> Entry:
+        """What the store holds for it, or an empty entry that is not in the store."""
+        return self.store.sentences.get(self.id) or Entry(sentence=self.reading)
+
+    def writing(self) -> Request[list[Probe]]:
+        """The request for its probes."""
+        return writing_request(self.reading, self.language, private=self.private)
+
+    def checking(self, probe: str) -> Request[list[str] | None]:
+        """The request for the cells of one of them."""
+        return check_request(self.reading, probe, private=self.private)
+
+    def new(self, probes: list[Probe]) -> list[Probe]:
+        """Those that repeat neither the sentence nor another of its probes."""
+        seen = {self.reading, *(probe.probe for probe in self.entry.probes)}
+        first: dict[str, Probe] = {}
+        for probe in probes:
+            if probe.probe not in seen:
+                first.setdefault(probe.probe, probe)
+        return list(first.values())
+
+    def enter(self, probes: list[Probe]) -> None:
+        """Add checked probes to the store in memory."""
+        entry = self.store.sentences[self.id] = self.entry
+        entry.prompts.append(PROMPTS_VERSION)
+        entry.probes += probes
+
+
+class Gold(NamedTuple):
+    """A stored probe that passed its check."""
+
+    sentence_id: str
+    reading: str
+    probe: Probe
+
+    @property
+    def pair(self) -> ProbeList:
+        """As the cell judge takes it."""
+        return self.probe.probe, [self.reading]
+
+
+class Job:
+    """A collection's stores in memory, and the sentences that they should cover."""
+
+    def __init__(
+        self, project: Project, name: str, collection: Collection, sentences: pl.DataFrame
+    ) -> None:
+        self.collection = collection
+        self.stores = load_stores(project, name)
+        # Under a limit only the first get their probes, and these should be no single document's.
+        self._rows = sorted(sentences.select("id", "reading", "language").rows(), key=short_id)
+        self.sentences: list[Sentence] = []
+        if collection.generator != RULES:
+            store = self._store_of(collection.generator)
+            self.sentences = [
+                Sentence(id_, reading, language, collection.private, store)
+                for id_, reading, language in self._rows
+            ]
+
+    def _store_of(self, model: str) -> Store:
+        for store in self.stores:
+            if identity(store.generator) == identity(model):
+                return store
+        self.stores.append(Store(generator=model))
+        return self.stores[-1]
+
+    def due(self) -> list[Sentence]:
+        """The sentences that the generator has not seen under today's prompts."""
+        return [each for each in self.sentences if PROMPTS_VERSION not in each.entry.prompts]
+
+    def gold(self) -> Iterator[tuple[str, Gold]]:
+        """The sentences' gold, whichever model wrote it, each after that model's name."""
+        for id_, reading, _ in self._rows:
+            for store in self.stores:
+                for probe in entry.probes if (entry := store.sentences.get(id_)) else ():
+                    if probe.is_consistent:
+                        yield store.generator, Gold(id_, reading, probe)
+
+    def unverified(self, verifier: str) -> list[Gold]:
+        """What a verifier has still to judge. Its word on its own gold is no second opinion."""
+        return [
+            gold
+            for generator, gold in self.gold()
+            if identity(verifier) not in map(identity, gold.probe.objections)
+            and not same_model(generator, verifier)
+        ]
