@@ -4,6 +4,8 @@ import dagster as dg
 
 from famulus_pipeline.assets.partitions import (
     COLLECTIONS,
+    JUDGED_SECTIONS,
+    JUDGED_TRIADS,
     RUN_GRID,
 )
 from famulus_pipeline.pipeline.graph import STAGES
@@ -74,5 +76,17 @@ ASSETS = {
         ),
         _stage("docs_tables", "results", "The handbook's tables, in docs/tables/.", "leaderboard"),
         _stage("report", "results", "runs/report.html and its exports.", "leaderboard"),
+        _stage(
+            "triad_runs",
+            "argument",
+            "A judge's eight cells for each triad of a file, and how often they give its label.",
+            by=JUDGED_TRIADS,
+        ),
+        _stage(
+            "arguments",
+            "argument",
+            "The argument graph of a section, as one judge sees it.",
+            by=JUDGED_SECTIONS,
+        ),
     ]
 }

@@ -46,7 +46,11 @@ def _probes(state: State, partition: Partition) -> _Metadata:
     return {
         "dagster/row_count": summary["probes"],
         **{key: summary[key] for key in ("sentences", "label", "near_miss", "gold_status")},
-        **_usage(summary["usage"]),
+        **{
+            f"{model}: {title}": figure
+            for model, usage in summary["writing"].get("usage", {}).items()
+            for title, figure in _usage(usage).items()
+        },
         "sample": _rows(state, partition, "probes", "probe_id", ["probe", "label", "near_miss"]),
     }
 

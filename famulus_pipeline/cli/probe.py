@@ -1,6 +1,6 @@
 """``famulus-logic probe``."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, validators
 
@@ -93,8 +93,26 @@ def print_benchmarks(state: "State", names: list[str]) -> None:
             f"{sum(probes['near_miss'].values())} of them near misses"
             + (f"; {unusable} with inconsistent cells are not scored" if unusable else "")
         )
+        if writing := probes["writing"]:
+            _print_writing(writing)
         for board, of in state.summary(benchmark)["boards"].items():
             labels = ", ".join(f"{label} {count}" for label, count in of["labels"].items())
             print(
                 f"  {board}: {of['pairs']} pairs, sha256 {of['benchmark_sha256'][:12]}\n  {labels}"
             )
+
+
+def _print_writing(writing: dict[str, Any]) -> None:
+    counts = {
+        "not_statements": "sentences are no Aussage",
+        "unusable": "sentences got no usable reply",
+        "contested": "probes are contested",
+    }
+    if found := [f"{writing[key]} {words}" for key, words in counts.items() if writing[key]]:
+        print(f"  {'; '.join(found)}")
+    for model, usage in writing["usage"].items():
+        cost = "" if usage["cost"] is None else f", cost {usage['cost']:.4f}"
+        print(
+            f"  {model}: {usage['requests']} requests, {usage['cached']} from the cache, "
+            f"{usage['tokens_in']} tokens in and {usage['tokens_out']} out{cost}"
+        )

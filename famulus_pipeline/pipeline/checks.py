@@ -69,9 +69,14 @@ def _leaked(state: State, partition: Partition) -> float:
 def _unanswered(state: State, partition: Partition) -> float:
     from famulus_pipeline.runs.store import load_run
 
-    runs = state.summary(partition)["boards"].values()
-    coverages = [load_run(state.project.runs, run["run_id"]).metrics["coverage"] for run in runs]
-    return float(max((1 - share for share in coverages if share is not None), default=0))
+    shares = [0.0]
+    for run in state.summary(partition)["boards"].values():
+        record = load_run(state.project.runs, run["run_id"])
+        # To abstain is what a bilateral judge is for.
+        meant = record.metrics["unanswered"]["abstain"] if record.decision == "bilateral" else 0
+        lacking = sum(record.metrics["unanswered"].values()) - meant
+        shares.append(_share(lacking, record.metrics["pairs"]))
+    return max(shares)
 
 
 CHECKS = (
@@ -106,5 +111,11 @@ CHECKS = (
         _leaked,
         grave=True,
     ),
-    Check("runs", "unanswered_pairs", "Share of pairs without a label.", 0.05, _unanswered),
+    Check(
+        "runs",
+        "unanswered_pairs",
+        "Share of pairs without a label, bilateral abstentions aside.",
+        0.05,
+        _unanswered,
+    ),
 )

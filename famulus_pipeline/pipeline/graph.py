@@ -2,6 +2,7 @@
 
 from famulus_pipeline.corpus.declared import declared_collections
 from famulus_pipeline.pipeline.stage import State
+from famulus_pipeline.pipeline.stages.arguments import Arguments, TriadRuns
 from famulus_pipeline.pipeline.stages.benchmark import Benchmark
 from famulus_pipeline.pipeline.stages.exports import BenchmarkFile, SentencesFile
 from famulus_pipeline.pipeline.stages.probes import Probes
@@ -22,6 +23,8 @@ STAGES = {
         Leaderboard(),
         DocsTables(),
         Report(),
+        TriadRuns(),
+        Arguments(),
     ]
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock
-from tomlkit.items import AoT
+from tomlkit.items import AoT, InlineTable
 
 from famulus_pipeline.project.files import read_text, write_text
 from famulus_pipeline.project.folder import SETTINGS_FILE, Project
@@ -36,9 +36,10 @@ class Declaration:
         """Add or update a collection's table. None removes a key."""
         tables = self._document.get("collections", {})
         spelt = next((key for key in tables if check_name(key) == name), None)
+        table = tomlkit.inline_table() if isinstance(tables, InlineTable) else tomlkit.table()
         if spelt is not None:
             self._update(tables[spelt], f"collection {name}", values)
-        elif self._update(table := tomlkit.table(), f"collection {name}", values):
+        elif self._update(table, f"collection {name}", values):
             self._document.setdefault("collections", tomlkit.table(is_super_table=True))
             self._document["collections"][name] = table
 

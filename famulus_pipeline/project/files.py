@@ -1,13 +1,13 @@
 """Files that are whole or absent, and JSON that carries its format number."""
 
 import os
+import re
 import unicodedata
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import orjson
 
@@ -82,5 +82,5 @@ def read_json(path: Path) -> dict[str, Any]:
 def file_name(key: str) -> str:
     """A name for ``key`` that stays distinct where case and composed letters are not."""
     key = unicodedata.normalize("NFC", key)
-    plain = quote(key.lower(), safe="")[:80].replace(".", "_")
-    return plain if plain == key else f"{plain.replace('%', '')}-{short_id(key)[:8]}"
+    plain = re.sub(r"[^a-z0-9_-]+", "-", key.lower())[:80]
+    return plain if plain == key else f"{plain.strip('-')}-{short_id(key)[:8]}"

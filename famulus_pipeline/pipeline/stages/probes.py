@@ -1,13 +1,14 @@
 """``probes[collection]``: those of its generator, and all that models have written before."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.gold.written_store import store_files, stored_probes
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
 from famulus_pipeline.pipeline.stages.sentences import IMPORT_CODE
-from famulus_pipeline.project.errors import UnfinishedError
+from famulus_pipeline.project.errors import FamulusError, UnfinishedError
 from famulus_pipeline.project.hashing import code_version, file_sha256, short_id
 from famulus_pipeline.project.specs import RULES
 
@@ -73,16 +74,21 @@ class Probes(PerCollection):
         from famulus_pipeline.project.tables import table_sha256
 
         project, collection = state.project, state.collections[key]
-        unfinished, usage = None, {}
+        unfinished, writing = None, {}
         if self.models(state, key):
             written = write_probes(project, work.session, key, collection, _to_probe(state, key))
-            usage = written.usage
+            writing = asdict(written)
             unfinished = (
                 f"{written.waiting} sentences wait for a model" if written.waiting else None
             )
         sentences, probes = _gather(state, key)
         if unfinished and probes.is_empty():
             raise UnfinishedError(unfinished)
+        if writing.get("unusable") and probes.is_empty():
+            raise FamulusError(
+                f"{collection.generator} gave no usable reply for any of {writing['unusable']} "
+                "sentences. Choose a stronger model."
+            )
         summary = {
             "probes": probes.height,
             "sentences": probes["sentence_id"].n_unique(),
@@ -90,7 +96,7 @@ class Probes(PerCollection):
                 column: dict(probes[column].drop_nulls().value_counts().sort(column).iter_rows())
                 for column in ("label", "near_miss", "gold_status", "generator")
             },
-            "usage": usage,
+            "writing": writing,
         }
         files = [
             save_table(project, key, "probes", probes),
