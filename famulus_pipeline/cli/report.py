@@ -50,8 +50,8 @@ def compare(a: str, b: str, /, *, json: bool = False) -> None:
         print_json({"format": FORMAT, "boards": boards})
     else:
         for found in boards:
-            board = found["board"]
-            terminal.print_heading(words.board_title(board), words.board_note(board), console())
+            title = words.board_title(found["board"])
+            terminal.print_heading(title, words.board_note(found), console())
             terminal.print_tables([comparison.comparison_table(found, words)], console())
     _say_if_outdated(project)
 
@@ -81,8 +81,8 @@ def _details(project: "Project", name: str, *, json: bool) -> None:
     if json and single:
         print_json({"format": FORMAT, **single.model_dump()})
     elif json:
-        entries = pooled_entries(project.runs, records).items()
-        print_json({"format": FORMAT, "boards": [{"board": b, **entry} for b, entry in entries]})
+        boards = [{**gold, **entry} for gold, entry in pooled_entries(project.runs, records)]
+        print_json({"format": FORMAT, "boards": boards})
     else:
         print_details(pooled_entries(project.runs, records), single, console())
     if not single:

@@ -1,6 +1,7 @@
 """The tables that set a board's classifiers side by side."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from famulus_pipeline.project.files import file_name
 from famulus_pipeline.report.standings import (
@@ -16,7 +17,9 @@ from famulus_pipeline.report.table import Cell, Figure, Table
 from famulus_pipeline.report.wording import Wording
 
 #: The scores of a ranking. The first two show their intervals.
-HEADLINE = ("macro_f1", "accuracy", "kappa", "trap_rate", "false_related_rate", "coverage")
+_HEADLINE = ("macro_f1", "accuracy", "kappa", "trap_rate", "false_related_rate")
+#: Full coverage is the rule, so these join them only where someone falls short.
+_COVERAGE = ("coverage", "accuracy_answered")
 #: The score that each kind of slice is shown by.
 SLICES = {
     "near_miss": "trap_rate",
@@ -47,6 +50,13 @@ def shown_name(scored: Row | Entry, words: Wording) -> str:
     return words("own_gold", name=name) if scored["own_gold"] else name
 
 
+def headline(scored: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The scores to set these side by side with: those that their gold can decide."""
+    short = any(metrics["coverage"] != 1 for metrics in scored)
+    names = _HEADLINE + _COVERAGE if short else _HEADLINE
+    return [name for name in names if any(metrics[name] is not None for metrics in scored)]
+
+
 def ranking_name(ranking: Ranking) -> str:
     """A name for files."""
     main = ranking["kind"] == "all pairs"
@@ -61,9 +71,9 @@ def ranking_title(ranking: Ranking, words: Wording) -> str:
 
 
 def ranking_table(ranking: Ranking, words: Wording) -> Table:
-    """One ranking, without the scores that its gold cannot decide."""
+    """One ranking."""
     rows = ranking["rows"]
-    shown = [name for name in HEADLINE if any(_tells(row, name) for row in rows)]
+    shown = headline([row["metrics"] for row in rows])
     notes = [words("note_intervals" if ranking["tested"] else "note_untested")]
     if ranking["tested"] and any(row["tied"] for row in rows):
         notes.append(words("note_tied"))
@@ -73,7 +83,7 @@ def ranking_table(ranking: Ranking, words: Wording) -> Table:
         ranking_name(ranking),
         ranking_title(ranking, words),
         [words(key) for key in ("rank", "classifier", *shown)],
-        [[_rank(row), shown_name(row, words), *_headline(row, shown)] for row in rows],
+        [[_rank(row), shown_name(row, words), *_figures(row, shown)] for row in rows],
         words,
         notes + _own_gold_note(rows, words),
     )
@@ -82,13 +92,13 @@ def ranking_table(ranking: Ranking, words: Wording) -> Table:
 def apart_table(board: Board, words: Wording) -> Table:
     """The classifiers that no ranking holds, and why."""
     entries = [entry for entry in board["entries"] if entry["standing"] in APART]
-    shown = (*HEADLINE[:2], "coverage")
+    shown = [n for n in headline([entry["metrics"] for entry in entries]) if n not in _HEADLINE[2:]]
     rows: list[list[Cell]] = [
         [
             shown_name(entry, words),
             why_apart(entry, words),
             Figure.count(entry["metrics"]["pairs"]),
-            *_headline(entry, shown),
+            *_figures(entry, shown),
         ]
         for entry in entries
     ]
@@ -104,7 +114,7 @@ def why_apart(entry: Entry, words: Wording) -> str:
 
 def review_table(entries: Sequence[Entry], words: Wording) -> Table:
     """Each classifier under the gold as it was made and as it was reviewed."""
-    shown = HEADLINE[:2]
+    shown = _HEADLINE[:2]
     rows: list[list[Cell]] = [
         [
             shown_name(entry, words),
@@ -169,19 +179,13 @@ def _effort(entry: Entry, key: str) -> Figure:
     return Figure(value, digits=2 if slow else _EFFORT_DIGITS.get(key, 0))
 
 
-def _tells(row: Row, name: str) -> bool:
-    """Full coverage is the rule, so that column appears only where someone falls short."""
-    value = row["metrics"][name]
-    return value is not None and (name, value) != ("coverage", 1)
-
-
 def _rank(row: Row) -> str:
     return f"{row['rank'] or ''}{'=' * row['tied']}"
 
 
-def _headline(scored: Row | Entry, names: Sequence[str]) -> list[Figure]:
+def _figures(scored: Row | Entry, names: Sequence[str]) -> list[Figure]:
     metrics = scored["metrics"]
-    return [Figure.of(metrics, n) if n in HEADLINE[:2] else Figure(metrics[n]) for n in names]
+    return [Figure.of(metrics, n) if n in _HEADLINE[:2] else Figure(metrics[n]) for n in names]
 
 
 def _own_gold_note(scored: Sequence[Row] | Sequence[Entry], words: Wording) -> list[str]:

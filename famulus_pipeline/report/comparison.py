@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.report.board_tables import HEADLINE
+from famulus_pipeline.report.board_tables import headline
 from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.report.pools import Pool, pools_by_board
+from famulus_pipeline.report.standings import Gold
 from famulus_pipeline.report.table import Cell, Figure, Table
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.runs.record import RunRecord
@@ -27,10 +28,9 @@ class Side(TypedDict):
     scores: dict[str, float | None]
 
 
-class Comparison(TypedDict):
+class Comparison(Gold):
     """The two on one board."""
 
-    board: str
     pairs: int
     a: Side
     b: Side
@@ -42,7 +42,7 @@ def compare(runs_dir: Path, a: str, b: str) -> list[Comparison]:
     """A paired test of each score, on every board where both have finished runs."""
     first, second = (pools_by_board(runs_dir, _finished(runs_dir, name)) for name in (a, b))
     boards = [board for board in first if board in second]
-    found = [_compare(board, (a, b), first[board][0], second[board][0]) for board in boards]
+    found = [_compare((a, b), first[board][0], second[board][0]) for board in boards]
     if shared := [comparison for comparison in found if comparison["pairs"]]:
         return shared
     raise InputError(f"{a} and {b} share no pairs. Run both on the same collection.")
@@ -59,7 +59,7 @@ def comparison_table(comparison: Comparison, words: Wording) -> Table:
             Figure(difference["value"], difference["interval"]),
             _p_value(difference["p_value"], words),
         ]
-        for metric in HEADLINE
+        for metric in headline([side["scores"] for side in sides])
         if (difference := comparison["differences"][metric])["value"] is not None
     ]
     notes = [
@@ -84,7 +84,7 @@ def _finished(runs_dir: Path, name: str) -> list[RunRecord]:
     raise InputError(f"{name} is unfinished. Run its `famulus-logic bench` call again first.")
 
 
-def _compare(board: str, names: tuple[str, str], *pools: Pool) -> Comparison:
+def _compare(names: tuple[str, str], *pools: Pool) -> Comparison:
     a = pools[0].outcomes.shared_with(pools[1].outcomes)
     b = pools[1].outcomes.shared_with(a)
     both_right = int((a.right[a.key.argsort()] & b.right[b.key.argsort()]).sum())
@@ -102,7 +102,9 @@ def _compare(board: str, names: tuple[str, str], *pools: Pool) -> Comparison:
     for (metric, of_a), (_, of_b) in zip(estimates(a), estimates(b), strict=True):
         sides[0]["scores"][metric], sides[1]["scores"][metric] = of_a.value, of_b.value
         differences[metric] = asdict(paired_test(of_a, of_b))
-    return Comparison(board=board, pairs=len(a), a=sides[0], b=sides[1], differences=differences)
+    return Comparison(
+        **pools[0].gold, pairs=len(a), a=sides[0], b=sides[1], differences=differences
+    )
 
 
 def _p_value(p: float | None, words: Wording) -> Cell:

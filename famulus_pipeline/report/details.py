@@ -19,7 +19,7 @@ from famulus_pipeline.report.board_tables import (
 )
 from famulus_pipeline.report.matrix_table import class_table, matrix_tables
 from famulus_pipeline.report.pools import pools_by_board
-from famulus_pipeline.report.standings import Entry
+from famulus_pipeline.report.standings import Entry, Gold
 from famulus_pipeline.report.table import Cell, Table
 from famulus_pipeline.report.terminal import print_heading, print_tables
 from famulus_pipeline.report.wording import Wording
@@ -29,20 +29,22 @@ _SETUP = ("created_at", "parent", "version", "model", "mode", "decision", "bench
 _SETUP_TABLES = ("properties", "task", "environment", "usage")
 
 
-def pooled_entries(runs_dir: Path, records: Sequence[RunRecord]) -> dict[str, Entry]:
+def pooled_entries(runs_dir: Path, records: Sequence[RunRecord]) -> list[tuple[Gold, Entry]]:
     """One classifier's runs, pooled for each board."""
     pools = pools_by_board(runs_dir, records)
-    return {board: pool.entry() for board, (pool,) in pools.items()}
+    return [(pool.gold, pool.entry()) for (pool,) in pools.values()]
 
 
-def print_details(entries: dict[str, Entry], record: RunRecord | None, console: Console) -> None:
+def print_details(
+    entries: Sequence[tuple[Gold, Entry]], record: RunRecord | None, console: Console
+) -> None:
     """Print each board's entry, and for a single run how it was made."""
     words = Wording()
-    for board, entry in entries.items():
-        title = f"{shown_name(entry, words)}. {words.board_title(board)}"
+    for gold, entry in entries:
+        title = f"{shown_name(entry, words)}. {words.board_title(gold['board'])}"
         if entry["standing"] == "unfinished":
             title += f" ({why_apart(entry, words)})"
-        print_heading(title, words.board_note(board), console)
+        print_heading(title, words.board_note(gold), console)
         metrics = entry["metrics"]
         tables = [
             *matrix_tables(metrics, words),

@@ -28,7 +28,7 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
     results = []
     for board in leaderboard["boards"]:
         results += [f"## {escape(words.board_title(board['board']))}"]
-        results += [escape(words.board_note(board["board"]))]
+        results += [escape(words.board_note(board))]
         results += map(table_markdown, tables.leaderboard_tables(board, words))
         for drawing in _drawings(board, words):
             name = f"{_FIGURE}{file_name(board['board'])}-{drawing.name}.svg"

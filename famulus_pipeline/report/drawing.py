@@ -16,7 +16,7 @@ class Drawing:
     """A titled picture. ``name`` is for its file."""
 
     def __init__(self, name: str, title: str, subtitle: str, width: float, height: float) -> None:
-        self.name, self.title, self.subtitle = name, title, subtitle
+        self.name = name
         self.width = width = round(max(width, text_width(title) * 1.25, text_width(subtitle)))
         height = round(height)
         self._root = Element("svg", xmlns="http://www.w3.org/2000/svg")

@@ -47,7 +47,7 @@ def table_csv(table: Table) -> str:
 
 
 def table_latex(table: Table, caption: str) -> str:
-    """A floating table, which needs the package booktabs."""
+    """A floating table that shrinks to the line's width if it must."""
     rows = table.texts()
     prose = [any(len(row[n]) > _PROSE for row in rows) for n in range(len(table.header))]
     paragraph = rf"p{{{0.56 / max(sum(prose), 2):.2f}\linewidth}}"
@@ -56,17 +56,18 @@ def table_latex(table: Table, caption: str) -> str:
         for numeric, long in zip(table.numeric(), prose, strict=True)
     )
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
         r"\centering\footnotesize",
         rf"\caption{{{_latex(caption)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         r"\toprule",
         _latex_row(table.header),
         r"\midrule",
         *map(_latex_row, rows),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

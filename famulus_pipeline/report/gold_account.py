@@ -13,10 +13,12 @@ About = Mapping[str, Any]
 
 
 def gold_summary(board: Board, about: About, words: Wording) -> str:
-    """Who made the labels and what review found, in a few sentences."""
+    """Which models wrote the gold and what review found, in a few sentences."""
     collections = _collections(board, about).values()
-    makers = sorted({maker for of in collections for maker in _makers(board, of, words)})
-    parts = [words("labelled_by", makers=", ".join(makers))] if makers else []
+    parts = []
+    if board["board"] == "generated" and collections:
+        models = sorted({model for of in collections for model in _makers(board, of, words)})
+        parts.append(words("written_by", models=", ".join(models)))
     if reviewed := sum(of["reviewed"] for of in collections):
         pairs = sum(of["pairs"] for of in collections)
         parts.append(words("reviewed_share", reviewed=reviewed, pairs=pairs))
@@ -71,6 +73,5 @@ def _makers(board: Board, collection: About, words: Wording) -> list[str]:
     if board["board"] == "constructed":
         return [words("maker_rules")]
     if board["board"] == "generated":
-        models = (name for name in collection["generators"] if name != RULES)
-        return [words("maker_generator", model=name) for name in models]
+        return [name for name in collection["generators"] if name != RULES]
     return [words(f"maker_{collection['labelled_by'] or 'unstated'}")]

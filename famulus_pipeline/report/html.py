@@ -83,13 +83,13 @@ class _Page:
     def section(self, board: Board) -> dict[str, Any]:
         words, name, ranked = self.words, board["board"], tables.comparable(board)
         rankings = tables.leaderboard_tables(board, words)
-        bars = [ranking_plot(ranking, name, words) for ranking in board["rankings"]]
+        bars = [ranking_plot(ranking, name, words) for ranking in board["rankings"][:1]]
         # A rule that a model named can quote the sentence.
         private = private_collections(self.about).intersection(board["collections"])
         facets = [facet for facet in tables.SLICES if facet != "rule" or not private]
         parts: dict[str, list[Table | Drawing | None]] = {
             "ranking": [*rankings[:1]],
-            "plots": [*bars[:1], speed_plot(ranked, words), cost_plot(ranked, words)],
+            "plots": [*bars, speed_plot(ranked, words), cost_plot(ranked, words)],
             "other_rankings": [*rankings[1:]],
             "traps": [trap_map(ranked, words)],
             "gold": [gold_table(board, self.about, words)],
@@ -97,7 +97,6 @@ class _Page:
                 tables.scores_table(ranked, words),
                 *(tables.slice_table(ranked, facet, words) for facet in facets),
                 tables.effort_table(board["entries"], words),
-                *bars[1:],
             ],
         }
         return {
@@ -113,22 +112,20 @@ class _Page:
         words, metrics, number = self.words, entry["metrics"], self.entries.index(entry)
         name = tables.shown_name(entry, words)
         maps = [matrix_map(entry, kind, words) for kind in _MATRICES if metrics[kind]]
-        parts: dict[str, list[Table | Drawing]] = {
-            "maps": [*maps],
-            "counts": [*matrix_tables(metrics, words)],
-            "classes": [class_table(metrics, words)],
-            "mistakes": [mistakes_table(self.samples, number, words)],
-        }
-        prefix = f"{file_name(entry['classifier'])}-"
+        more = [
+            mistakes_table(self.samples, number, words),
+            class_table(metrics, words),
+            *matrix_tables(metrics, words),
+        ]
+        # A matrix in a CSV file names no classifier, so the file's name must carry the mark.
+        prefix = f"{file_name(entry['classifier'])}-{'own-gold-' * entry['own_gold']}"
         return {
             "number": number,
             "name": name,
             "pairs": words.number(metrics["pairs"]),
             "remark": tables.why_apart(entry, words) if entry["standing"] in APART else "",
-            **{
-                part: list(self._export(board, prefix, shown, name))
-                for part, shown in parts.items()
-            },
+            "maps": list(self._export(board, prefix, maps)),
+            "more": list(self._export(board, prefix, more, name)),
         }
 
     def _export(

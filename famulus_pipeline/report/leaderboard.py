@@ -27,7 +27,7 @@ def build_leaderboard(
     pools = pools_by_board(runs_dir, current)
     return Leaderboard(
         # A board's pairs are let go before those of the next are loaded.
-        boards=[build_board(name, pools.pop(name)) for name in list(pools)],
+        boards=[build_board(pools.pop(name)) for name in list(pools)],
         waiting={name: list(reasons) for name, reasons in sorted(waiting.items()) if reasons},
     )
 

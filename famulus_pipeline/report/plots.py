@@ -10,7 +10,7 @@ from famulus_pipeline.report.standings import Entry, Ranking
 from famulus_pipeline.report.table import Figure
 from famulus_pipeline.report.wording import Wording
 
-_WIDTH, _ROW, _PLOT_HEIGHT, _LINE = 520, 32, 190, 15
+_WIDTH, _ROW, _PLOT_HEIGHT, _LINE = 520, 32, 170, 15
 _SCORE_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 
 
@@ -28,7 +28,7 @@ def ranking_plot(ranking: Ranking, board: str, words: Wording) -> Drawing:
     names = [shown_name(row, words) for row in rows]
     left = max(map(text_width, names), default=0) + 10
     span = max(_WIDTH - left - 50, 280)
-    bottom = HEAD + len(rows) * _ROW
+    bottom = HEAD + max(len(rows) * _ROW, _PLOT_HEIGHT)
     title = words("ranking_plot", board=words.board_title(board))
     subtitle = ranking_title(ranking, words)
     drawing = Drawing(ranking_name(ranking), title, subtitle, left + span + 50, bottom + 26)
@@ -37,7 +37,7 @@ def ranking_plot(ranking: Ranking, board: str, words: Wording) -> Drawing:
         drawing.line(x, HEAD, x, bottom)
         drawing.text(x, bottom + 14, words.number(tick, 1), text_anchor="middle", fill=MUTED)
     for n, (name, row) in enumerate(zip(names, rows, strict=True)):
-        y, value = HEAD + (n + 0.5) * _ROW, row["metrics"]["macro_f1"]
+        y, value = HEAD + (n + 0.5) * (bottom - HEAD) / len(rows), row["metrics"]["macro_f1"]
         low, high = row["metrics"]["intervals"]["macro_f1"] or (value, value)
         ink, fill = (INK, "#6fa6cb") if row["rank"] else (MUTED, "#cdd2d9")
         drawing.text(left - 10, y, name, text_anchor="end", fill=ink)
@@ -84,7 +84,8 @@ def _point(entry: Entry, across: float, words: Wording) -> _Point:
 
 def _scatter(name: str, ticks: Sequence[str], points: Sequence[_Point], words: Wording) -> Drawing:
     left, span, bottom = 34, _WIDTH - 74, HEAD + _PLOT_HEIGHT
-    drawing = Drawing(name, words(f"{name}_plot"), words(f"{name}_axes"), _WIDTH, bottom + 26)
+    drawing = Drawing(name, words(f"{name}_plot"), words(f"{name}_axes"), _WIDTH, bottom + 44)
+    drawing.text(left + span / 2, bottom + 34, words(f"{name}_across"), text_anchor="middle")
 
     def height(score: float) -> float:
         return bottom - score * _PLOT_HEIGHT

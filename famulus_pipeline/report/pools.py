@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Standing
+from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Gold, Standing
 from famulus_pipeline.runs.record import RunRecord
 from famulus_pipeline.runs.store import load_predictions
 from famulus_pipeline.scoring.metrics import Metrics, full_metrics, scores
@@ -41,6 +41,12 @@ class Pool:
     @property
     def own_gold(self) -> bool:
         return any(record.own_gold for record in self.records)
+
+    @property
+    def gold(self) -> Gold:
+        run = self.records[0]
+        credit = run.credit if run.board.startswith("imported") else {}
+        return Gold(board=run.board, classes=run.classes, credit=credit)
 
     @property
     def is_baseline(self) -> bool:

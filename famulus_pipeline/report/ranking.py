@@ -18,7 +18,7 @@ from famulus_pipeline.scoring.outcomes import Outcomes
 from famulus_pipeline.scoring.uncertainty import Groups, paired_test
 
 
-def build_board(name: str, pools: Sequence[Pool]) -> Board:
+def build_board(pools: Sequence[Pool]) -> Board:
     """The rankings of one board, and an entry for each classifier that has a run on it."""
     collections = sorted({collection for pool in pools for collection in pool.collections})
     finished = [pool for pool in pools if pool.finished and len(pool.outcomes)]
@@ -38,9 +38,8 @@ def build_board(name: str, pools: Sequence[Pool]) -> Board:
             rankings.append(_rank(kind, pool, finished))
     entries = [pool.entry(collections, ranked=pool.classifier in places) for pool in pools]
     return Board(
-        board=name,
-        note=Wording().board_note(name),
-        classes=pools[0].records[0].classes,
+        **pools[0].gold,
+        note=Wording().board_note(pools[0].gold),
         collections=collections,
         rankings=rankings,
         entries=sorted(entries, key=lambda entry: places.get(entry["classifier"], len(places))),

@@ -55,13 +55,20 @@ class Ranking(TypedDict):
     rows: list[Row]
 
 
-class Board(TypedDict):
-    """All results on one kind of gold."""
+class Gold(TypedDict):
+    """The kind of gold that a board holds."""
 
     board: str
-    note: str
-    """What this gold can show, and what it cannot."""
     classes: list[str]
+    credit: dict[str, str]
+    """Of an imported set, where known: ``credit``, ``licence`` and ``labelled_by``."""
+
+
+class Board(Gold):
+    """All results on one kind of gold."""
+
+    note: str
+    """Whose gold it is, what it can show, and what it cannot."""
     collections: list[str]
     rankings: list[Ranking]
     entries: list[Entry]

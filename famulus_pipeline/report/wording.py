@@ -4,6 +4,8 @@ import tomllib
 from pathlib import Path
 from typing import Literal
 
+from famulus_pipeline.report.standings import Gold
+
 
 class Wording:
     """The phrases in ``words/<language>.toml``."""
@@ -27,6 +29,17 @@ class Wording:
         kind, _, name = board.partition(":")
         return self(f"board_{kind}", name=name)
 
-    def board_note(self, board: str) -> str:
-        """What a board's gold can show, and what it cannot."""
-        return self(f"note_{board.partition(':')[0]}")
+    def board_note(self, gold: Gold) -> str:
+        """Whose gold it is, what it can show, and what it cannot."""
+        if not gold["board"].startswith("imported"):
+            return self(f"note_{gold['board']}")
+        credit = gold["credit"]
+        notes = [self(f"note_by_{credit.get('labelled_by') or 'unstated'}")]
+        if any("|" in labels for labels in gold["classes"]):
+            notes.append(self("note_partial"))
+        notes += [
+            f"{self(key).capitalize()}: {credit[key].rstrip('.')}."
+            for key in ("credit", "licence")
+            if credit.get(key)
+        ]
+        return " ".join(notes)
