@@ -30,11 +30,24 @@ MAX_PREMISES = 6
 _reading = lru_cache(maxsize=4096)(reading)
 
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
-Text = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_CHARACTERS),
-    AfterValidator(lambda text: " ".join(text.split())),
-]
+
+
+def _spaced(text: str) -> str:
+    if not text.split():
+        raise ValueError("the text is empty")
+    return " ".join(text.split())
+
+
+def _short(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(
+            f"the sentence that starts {text[:40]!r} has {len(text):,} characters, and the limit "
+            f"is {MAX_CHARACTERS:,}. Divide it"
+        )
+    return text
+
+
+Text = Annotated[str, AfterValidator(_spaced), AfterValidator(_short)]
 
 
 class Entry(BaseModel):
@@ -65,7 +78,7 @@ class Sentence(Entry):
     """A sentence as the source has it."""
 
     id: Id
-    text: Text
+    text: Annotated[str, AfterValidator(_spaced)]
     units: Annotated[tuple[Text, ...], Field(max_length=len(ascii_lowercase))] | None = None
     """Its parts, word for word. None leaves the splitting to us; an empty list keeps it whole."""
     dropped: str | None = None
@@ -73,22 +86,22 @@ class Sentence(Entry):
     provenance: tuple[dict[str, Any], ...] = ()
 
     @model_validator(mode="after")
-    def _units_are_spans(self) -> Self:
-        spans_of(self.text, self.units or ())
+    def _is_short_and_holds_its_units(self) -> Self:
+        _spans(self.text if self.dropped else _short(self.text), self.units or ())
         return self
 
     def as_units(self) -> list[Unit]:
         """The sentence itself, or its parts, which add a, b, ... to its id."""
         if not self.units:
             return [Unit.alone(self.id, self.text)]
-        spans = spans_of(self.text, self.units)
+        spans = _spans(self.text, self.units)
         return [
             Unit(self.id + letter, self.id, part, _reading(part), span, _reading(self.text))
             for letter, part, span in zip(ascii_lowercase, self.units, spans, strict=False)
         ]
 
 
-def spans_of(text: str, parts: tuple[str, ...]) -> list[tuple[int, int]]:
+def _spans(text: str, parts: tuple[str, ...]) -> list[tuple[int, int]]:
     """Where the parts stand in the text. They must follow each other."""
     spans, end = [], 0
     for part in parts:

@@ -12,7 +12,7 @@ from famulus_pipeline.argument.search import Finding, cross_check, examine, rest
 
 #: Why a unit is excluded. Where several reasons apply, the first is given.
 REASONS = {
-    "no_statement": "It is no statement ({}).",
+    "no_statement": "It is not read as a statement ({}).",
     "undecided": "A model gave no usable answer on a step for {}.",
     "restatement": "It says the same as {}, and neither takes part in a step.",
     "circular": "Its step to {} would close a circle.",

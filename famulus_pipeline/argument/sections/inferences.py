@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 from famulus_pipeline.argument.passage import Passage, Sentence
 from famulus_pipeline.corpus.language import languages
-from famulus_pipeline.corpus.reading import reading
 
 #: Fewer words than this are a phrase and no statement.
 _MIN_WORDS = {"la": 2}
@@ -49,17 +48,18 @@ _FRONTED = {
     )
     for language, (_, opener) in _MARKERS.items()
 }
-#: The clauses of a question, a condition or a denied reason are not asserted.
-_NOT_ASSERTED = re.compile(
-    r"\?|^(?:wenn|falls|if|unless|si|nisi|s['’]ils?)\b"
-    r"|\b(?:nicht|not|non|pas)(?: \w+)?,? (?:weil|because|quia|parce)\b",
+#: The clauses of a question or a condition are not asserted.
+_NOT_ASSERTED = re.compile(r"\?|^(?:wenn|falls|if|unless|si|nisi|s['’]ils?)\b", re.IGNORECASE)
+#: A trailing reason may lie in the scope of a denial or of what somebody says or thinks.
+_WIDE_SCOPE = re.compile(
+    r"\b(?:nicht|not|non|pas|da(?:ss|ß)|that|que)\b[^;:]*\b(?:weil|because|quia|parce)\b",
     re.IGNORECASE,
 )
 
 
 def clauses(text: str, language: str) -> tuple[str, ...]:
     """The reason and the claim of a sentence, as they stand in it; nothing if it is simple."""
-    if language not in _MARKERS or _NOT_ASSERTED.search(reading(text)):
+    if language not in _MARKERS or _NOT_ASSERTED.search(text) or _WIDE_SCOPE.search(text):
         return ()
     found = _FRONTED[language].fullmatch(text) or _BETWEEN[language].fullmatch(text)
     parts = tuple(part.strip(" ,;:.") for part in found.groups() if part) if found else ()

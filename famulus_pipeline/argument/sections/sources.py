@@ -18,10 +18,18 @@ from famulus_pipeline.project.files import read_text
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import file_sha256
 
-_PARAGRAPH = re.compile(r"#.*|\S.*(?:\n[^\S\n]*[^\s#].*)*")
+_BULLET = r"(?:[-*•]|\(?\d{1,3}\)|\d{1,3}\.)[^\S\n]+"
+_LINE = re.compile(rf"(?:{_BULLET})?(\S.*)")
+#: A heading, or lines up to a blank one, a heading, or an item that follows a sentence's end.
+_PARAGRAPH = re.compile(
+    rf"(?:{_BULLET})?(#.*|\S.*(?:(?!(?<=[.:;!?])\n\s*{_BULLET})\n[^\S\n]*[^\s#].*)*)"
+)
 _PAGES = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
+_FULL_STOP = re.compile(r"\D\.(?!\w)")
 _QUESTION = re.compile(r"\?\W*$")
-_HEADING = re.compile(r"#.*|[^.!?]{,100}|§*\W*\d*\W*")
+_HEADING = re.compile(r"#.*|[^.!?]{,99}[^.!?:;,]|[\W\d]*")
+#: A benchmark can do without such sentences, but an argument may rest on one.
+_POOR_FORM = ("fragment", "debris", "too long", "repeated", "exclamation")
 
 
 def plain_text(path: Path) -> dict[str, Any]:
@@ -34,22 +42,21 @@ def plain_text(path: Path) -> dict[str, Any]:
         {"text": sentence, "dropped": dropped, "provenance": [source | {"line": line}]}
         for sentence, line, dropped in _sentences(text)
     ]
-    # A list of bare statements, a paragraph each, is not all headings.
-    if all(sentence["dropped"] == "heading" for sentence in sentences):
-        sentences = [sentence | {"dropped": None} for sentence in sentences]
     return {"title": path.stem, "sentences": sentences}
 
 
 def _sentences(text: str) -> Iterator[tuple[str, int, str | None]]:
     language = languages([text])[0]
     line, counted = 1, 0
-    for paragraph in _PARAGRAPH.finditer(text):
+    # A text without any full stop is a list, with a statement on each line.
+    prose = _FULL_STOP.search(text)
+    for paragraph in (_PARAGRAPH if prose else _LINE).finditer(text):
         # A space for each line break keeps the offsets.
-        flowing = paragraph[0].replace("\n", " ")
-        heading = _HEADING.fullmatch(flowing)
+        flowing = paragraph[1].replace("\n", " ")
+        heading = prose and _HEADING.fullmatch(flowing.rstrip())
         for start, end in [(0, len(flowing))] if heading else split_sentences(flowing, language):
-            line += text.count("\n", counted, paragraph.start() + start)
-            counted = paragraph.start() + start
+            line += text.count("\n", counted, paragraph.start(1) + start)
+            counted = paragraph.start(1) + start
             question = _QUESTION.search(sentence := flowing[start:end])
             yield sentence, line, "heading" if heading else "question" if question else None
 
@@ -72,10 +79,15 @@ def page_range(
     sentences = harvested.filter(pl.col("document") == document).sort("position").collect()
     if pages is not None:
         sentences = _on_pages(sentences, pages)
+    too_long = pl.col("text").str.len_chars() > MAX_CHARACTERS
+    dropped = pl.coalesce(
+        pl.when(~pl.col("dropped").is_in(_POOR_FORM)).then("dropped"),
+        pl.when(too_long).then(pl.lit("too long")),
+    )
     return {
         "title": f"{collection}, {document}" + (f", pages {pages.strip()}" if pages else ""),
         "collection": collection,
-        "sentences": sentences.select("text", "dropped", "provenance").to_dicts(),
+        "sentences": sentences.select("text", "provenance", dropped=dropped).to_dicts(),
     }
 
 

@@ -1,121 +1,131 @@
-"""The layout of the whole graph as a small map: a pill for each unit, a dot for each step."""
+"""The whole graph as a compact map: a pill for each unit, and a dot for each step."""
 
-from dataclasses import dataclass
-from itertools import count
-from statistics import fmean
-
-import networkx as nx
+from dataclasses import dataclass, field
+from typing import Literal
 
 from famulus_pipeline.argument.graph import Graph, Step
+from famulus_pipeline.argument.views.trees import Branch, trees
 
-#: A unit by its id, or the supplied premise of a step.
-Node = str | Step
-Point = tuple[float, float]
-
-PILL_HEIGHT = 24
+_PILL_HEIGHT = 24
+_DOT = 7
 _CHARACTER = 7.5
-_GAP = 8
-#: The room for the edges between two ranks.
-_RUN = 46
+_GAP = 7
+#: The room between a pill and the next dot.
+_RUN = 20
 
 
-@dataclass(frozen=True)
-class Pill:
-    """A node, by its centre."""
+@dataclass
+class Mark:
+    """A pill or a dot, by its centre. Levels of pills and of dots take turns."""
 
-    node: Node
-    label: str
-    x: float
-    y: float
-    width: float
+    kind: Literal["first", "repeated", "continued", "supplied", "step"]
+    subject: str | Step
+    label: str = ""
+    below: list["Mark"] = field(default_factory=list)
+    level: int = 0
+    x: float = 0
+    y: float = 0
+    offset: float = 0
+    """Across, from the mark above it."""
+    contour: list[tuple[float, float]] = field(default_factory=list)
+    """How far this mark and those below it reach to either side, level by level."""
 
+    @property
+    def width(self) -> float:
+        """As drawn."""
+        return _DOT if self.kind == "step" else max(28, len(self.label) * _CHARACTER + 14)
 
-@dataclass(frozen=True)
-class Junction:
-    """Where the premises of one step meet, and the SVG paths to and from there."""
-
-    step: Step
-    x: float
-    y: float
-    premises: list[str]
-    arrow: str
+    @property
+    def height(self) -> float:
+        """As drawn."""
+        return _DOT if self.kind == "step" else _PILL_HEIGHT
 
 
 class Overview:
     """Conclusions stand above their premises, or to their left if the graph is long and thin."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        ranks, slots = _ranks_and_slots(graph)
-        labels = {node: self._label(node) for node in slots}
-        self._widths = {node: max(28, len(labels[node]) * _CHARACTER + 14) for node in slots}
-        widest = max(self._widths.values(), default=0)
-        deep, wide = max(ranks.values(), default=0) + 1, max(slots.values(), default=0) + 1
-        self._sideways = deep > wide
-        across, along = (PILL_HEIGHT, widest) if self._sideways else (widest, PILL_HEIGHT)
-        self._half = along / 2
-        self._centres = {
-            node: ((slot + 0.5) * (across + _GAP), ranks[node] * (along + _RUN) + along / 2 + _GAP)
-            for node, slot in slots.items()
-        }
-        size = (wide * (across + _GAP), deep * (along + _RUN) - _RUN + 2 * _GAP)
-        self.width, self.height = self._turned(size)
-        self.pills = [
-            Pill(node, labels[node], *self._turned(centre), self._widths[node])
-            for node, centre in self._centres.items()
-        ]
-        self.junctions = [self._junction(step) for step in graph.steps]
+        roots, self.marks = _marks(graph)
+        widest = max(mark.width for mark in self.marks)
+        deepest = self.marks[-1].level
+        self._sideways = False
+        low, high = self._pack(roots)
+        if deepest / 2 * (_PILL_HEIGHT + 2 * _RUN) > max(500, 1.2 * (high - low)):
+            self._sideways = True
+            low, high = self._pack(roots)
+        pill = widest if self._sideways else _PILL_HEIGHT
+        across = {id(root): root.offset - low + _GAP for root in roots}
+        for mark in self.marks:
+            across |= {id(each): across[id(mark)] + each.offset for each in mark.below}
+            along = _GAP + pill / 2 + mark.level * (pill / 2 + _RUN)
+            mark.x, mark.y = self._turned(round(across[id(mark)], 1), round(along, 1))
+        self.width, self.height = self._turned(
+            high - low + 2 * _GAP, 2 * _GAP + pill + deepest * (pill / 2 + _RUN)
+        )
 
-    def _label(self, node: Node) -> str:
-        return "=".join([node, *self._graph.restated_by(node)]) if isinstance(node, str) else "+"
+    def path(self, mark: Mark, above: Mark) -> str:
+        """The SVG path from a premise to its step, or from a step to its conclusion."""
+        (from_across, from_along), (across, along) = (
+            self._turned(each.x, each.y) for each in (mark, above)
+        )
+        if above.kind == "step":
+            start = (from_across, from_along - self._turned(mark.width, mark.height)[1] / 2)
+            points = [start, (from_across, along + 2), (from_across, along), (across, along)]
+        else:
+            # Each arrow points at the centre and ends on the rim, so convergent ones stay apart.
+            half_across, half_along = self._turned(above.width / 2 + 2, above.height / 2 + 2)
+            run, rise = from_across - across, from_along - along
+            share = ((run / half_across) ** 2 + (rise / half_along) ** 2) ** -0.5
+            start, tip = (from_across, from_along), (across + run * share, along + rise * share)
+            points = [start, start, start, tip]
+        first, *rest = ("{:.1f},{:.1f}".format(*self._turned(*point)) for point in points)
+        return f"M{first} C{' '.join(rest)}"
 
-    def _turned(self, point: Point) -> Point:
-        across, along = round(point[0], 1), round(point[1], 1)
+    def _turned(self, across: float, along: float) -> tuple[float, float]:
         return (along, across) if self._sideways else (across, along)
 
-    def _rim(self, node: Node, side: int) -> Point:
-        across, along = self._centres[node]
-        return across, along + side * (self._widths[node] if self._sideways else PILL_HEIGHT) / 2
-
-    def _junction(self, step: Step) -> Junction:
-        siblings = self._graph.steps_into(step.conclusion)
-        siblings.sort(key=lambda each: fmean(self._centres[node][0] for node in _members(each)))
-        # Convergent steps fan out, so that each keeps a dot and an arrow of its own.
-        offset = siblings.index(step) - (len(siblings) - 1) / 2
-        across, along = self._centres[step.conclusion]
-        dot = (across + offset * 24, along + self._half + _RUN * 0.42)
-        tip = (across + offset * 16 / len(siblings), self._rim(step.conclusion, 1)[1] + 1)
-        paths = [self._curve(self._rim(node, -1), dot) for node in _members(step)]
-        return Junction(step, *self._turned(dot), paths, self._path("L", dot, tip))
-
-    def _curve(self, start: Point, dot: Point) -> str:
-        return self._path("C", start, (start[0], dot[1] + 6), (start[0], dot[1] + 6), dot)
-
-    def _path(self, command: str, *points: Point) -> str:
-        first, *rest = ("{},{}".format(*self._turned(point)) for point in points)
-        return f"M{first} {command}{' '.join(rest)}"
+    def _pack(self, roots: list[Mark]) -> tuple[float, float]:
+        """Push subtrees together from the leaves up, and return the extent of the whole."""
+        for mark in reversed(self.marks):
+            half = self._turned(mark.width, mark.height)[0] / 2
+            mark.contour = [(-half, half), *_side_by_side(mark.below, _GAP)]
+        contour = _side_by_side(roots, 4 * _GAP)
+        return min(low for low, _ in contour), max(high for _, high in contour)
 
 
-def _members(step: Step) -> list[Node]:
-    return [*step.premises, step] if step.supplied else list(step.premises)
+def _side_by_side(marks: list[Mark], gap: float) -> list[tuple[float, float]]:
+    """Give the marks offsets as close as their contours allow, and return their joint contour."""
+    joint: list[tuple[float, float]] = []
+    for mark in marks:
+        shared = zip(joint, mark.contour, strict=False)
+        mark.offset = max((left[1] - right[0] + gap for left, right in shared), default=0)
+        own = [(low + mark.offset, high + mark.offset) for low, high in mark.contour]
+        both = [(left[0], right[1]) for left, right in zip(joint, own, strict=False)]
+        joint = both + joint[len(both) :] + own[len(both) :]
+    middle = marks[-1].offset / 2 if marks else 0
+    for mark in marks:
+        mark.offset -= middle
+    return [(low - middle, high - middle) for low, high in joint]
 
 
-def _ranks_and_slots(graph: Graph) -> tuple[dict[Node, int], dict[Node, float]]:
-    """A node's longest way to a sink, and its place across: over the premises that it claims."""
-    below = nx.DiGraph((step.conclusion, node) for step in graph.steps for node in _members(step))
-    ranks = {n: rank for rank, nodes in enumerate(nx.topological_generations(below)) for n in nodes}
-    slots: dict[Node, float] = {}
-    free = count()
+def _marks(graph: Graph) -> tuple[list[Mark], list[Mark]]:
+    """The marks of the sinks, and all marks level by level."""
 
-    def place(node: Node) -> float:
-        mine = [
-            place(premise)
-            for premise in below[node]
-            if premise not in slots and ranks[premise] == ranks[node] + 1
-        ]
-        slots[node] = (mine[0] + mine[-1]) / 2 if mine else next(free)
-        return slots[node]
+    def pill(branch: Branch) -> Mark:
+        label = "=".join([branch.node, *graph.restated_by(branch.node)])
+        waiting.append((branch, Mark(branch.kind, branch.node, label)))
+        return waiting[-1][1]
 
-    for sink in graph.sinks:
-        place(sink)
-    return ranks, slots
+    waiting: list[tuple[Branch, Mark]] = []
+    roots = [pill(root) for root in trees(graph, depth=len(graph.steps))]
+    while waiting:
+        branch, mark = waiting.pop()
+        for step, premises in branch.steps:
+            supplied = [Mark("supplied", step, "+")] if step.supplied else []
+            mark.below.append(Mark("step", step, below=[*map(pill, premises), *supplied]))
+    marks = list(roots)
+    for mark in marks:
+        for each in mark.below:
+            each.level = mark.level + 1
+            marks.append(each)
+    return roots, marks

@@ -1,0 +1,385 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from famulus_pipeline.argument.graph import Step, closure
+from famulus_pipeline.argument.triad_items import read_triads
+from famulus_pipeline.logic.support import TRIAD_LABELS
+from famulus_pipeline.project.folder import EXAMPLES
+from famulus_pipeline_tests.browser import open_page
+from famulus_pipeline_tests.mock_llm import Http, MockLlm
+
+E57 = ("argue", "--section", "examples/e57/section.json", "--reading", "Q", "--distractors")
+CLOUD = "llm:deepseek-v4.1-flash:cloud"
+SHIPPED = (
+    read_triads(EXAMPLES / "triads.json").triads + read_triads(EXAMPLES / "e57/triads.json").triads
+)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    def start(reply, **options):
+        servers.append(MockLlm(reply, **options).__enter__())
+        monkeypatch.setenv("FAMULUS_LOGIC_LLM_BASE", servers[-1].url)
+        return servers[-1]
+
+    servers = []
+    yield start
+    for server in servers:
+        server.__exit__()
+
+
+def marking(is_impossible):
+    """A judge's reply, from a function of a test's statements and a cell."""
+    return lambda call: {
+        name: {"rule": "By meaning."}
+        | {
+            cell: "impossible"
+            if is_impossible([*test["statements"].values()], cell)
+            else "possible"
+            for cell in test["cells"]
+        }
+        for name, test in call.data.items()
+    }
+
+
+def by_gold(statements, cell):
+    return cell in next(t for t in SHIPPED if [t.a, t.b, t.c] == statements).impossible
+
+
+def reader(steps, offer=lambda premises, texts: [premises], splits=()):
+    """A model that knows these steps between texts, in each of its three roles."""
+
+    def follows(statements, cell):
+        true = {text for text, value in zip(statements, cell, strict=True) if value == "T"}
+        return not closure(true, steps).isdisjoint(set(statements) - true)
+
+    def reply(call):
+        if "sentences" in call.data:
+            return {"splits": list(splits)}
+        if "units" not in call.data:
+            return marking(follows)(call)
+        number = {text: int(n) for n, text in call.data["units"].items()}
+        sets = [
+            {
+                "conclusion": number[step.conclusion],
+                "premises": [number[text] for text in premises],
+                "unstated": step.supplied or "none",
+            }
+            for step in steps
+            if number[step.conclusion] in call.data["conclusions"]
+            for premises in offer(step.premises, list(number))
+        ]
+        return {"sets": sets}
+
+    return reply
+
+
+def stored(home, name):
+    [path] = (home / "runs" / "arguments").glob(f"*/{name}")
+    return path
+
+
+def test_support_shows_every_label_with_an_example(famulus):
+    blocks = famulus("support").stdout.strip().split("\n\n")[1:]
+    assert [block.split()[0] for block in blocks] == list(TRIAD_LABELS)
+    assert all("  C: " in block for block in blocks)
+    assert "Prime implicants: A and B => C" in blocks[0]
+
+
+def test_support_as_json_has_all_256_patterns(famulus):
+    content = json.loads(famulus("support", "--json").stdout)
+    labels = {" ".join(each["impossible"]): each["label"] for each in content["patterns"]}
+    assert (len(content["labels"]), len(labels), labels["TTF"]) == (17, 256, "linked")
+
+
+def test_the_shipped_triads_have_four_of_each_label():
+    counts = Counter(triad.gold for triad in read_triads(EXAMPLES / "triads.json").triads)
+    assert min(counts[label] for label in TRIAD_LABELS) >= 4
+
+
+def test_a_triad_run_is_scored_stored_and_never_paid_for_twice(famulus, home, serve):
+    server = serve(marking(lambda statements, cell: by_gold(statements, cell) and cell != "FFF"))
+    assert "69" in famulus("triad", "--judge", "llm:kimi-k3:cloud", "--dry-run").stdout
+    assert not server.calls
+
+    first = famulus("triad", "--judge", "llm:kimi-k3:cloud")
+    run = json.loads(famulus("triad", "--judge", "llm:kimi-k3:cloud", "--json").stdout)
+
+    assert (first.returncode, len(server.calls)) == (0, 69)
+    assert "irrelevant, gold indirect" in first.stdout
+    metrics = run["metrics"]
+    assert metrics["matrix"]["indirect"] == {"indirect": 3, "irrelevant": 1}
+    assert metrics["by_label"]["indirect"] == {"triads": 4, "accuracy": 0.75}
+    assert metrics["by_cell"]["FFF"]["where_impossible"] == 0
+    assert metrics["by_cell"]["TTF"]["accuracy"] == 1
+    [path] = (home / "runs" / "triads").iterdir()
+    assert json.loads(path.read_text())["metrics"] == metrics
+
+
+def test_an_unusable_reply_counts_as_wrong_and_never_as_irrelevant(famulus, serve):
+    serve(lambda call: "I cannot say." if "far side less" in call.user else marking(by_gold)(call))
+    done = famulus("triad", "--items", "examples/e57/triads.json", "--judge", CLOUD, "--json")
+    metrics = json.loads(done.stdout)["metrics"]
+    assert metrics["matrix"]["irrelevant"] == {"invalid": 1}
+    assert (metrics["accuracy"], metrics["accuracy_answered"]) == (5 / 6, 1)
+
+
+def test_an_unfinished_triad_run_has_no_scores_and_goes_on_next_time(famulus, serve):
+    server = serve(marking(by_gold))
+    call = ("triad", "--items", "data/examples/e57/triads.json", "--judge", CLOUD)
+
+    stopped = famulus(*call, "--max-requests", 2)
+    resumed = famulus(*call)
+
+    assert stopped.returncode == 1
+    assert "Accuracy" not in stopped.stdout
+    assert "4 requests are unanswered" in stopped.stderr
+    assert (resumed.returncode, len(server.calls)) == (0, 6)
+
+
+def test_triads_without_gold_are_labelled_and_not_scored(famulus, home, serve):
+    serve(marking(lambda statements, cell: cell == "TTF"))
+    (home / "mine.json").write_text('{"triads": [{"A": "Eins.", "B": "Zwei.", "C": "Drei."}]}')
+    output = famulus("triad", "--items", "mine.json", "--judge", "llm:m").stdout
+    assert "1: linked" in output
+    assert "Accuracy" not in output
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [
+        ({"impossible": ["TTF"], "label": "convergent"}, "cells give the label linked"),
+        ({"impossible": ["TF"]}, "TF is no cell"),
+        ({"label": "entails"}, "entails is no label"),
+    ],
+)
+def test_faulty_gold_for_a_triad_is_refused(famulus, home, gold, message):
+    (home / "t.json").write_text(json.dumps({"triads": [{"a": "x", "b": "y", "c": "z"} | gold]}))
+    refused = famulus("triad", "--items", "t.json", "--judge", "oracle")
+    assert refused.returncode == 2
+    assert message in refused.stderr
+
+
+def test_with_no_judge_the_reading_is_the_oracle_and_comes_back(famulus, home):
+    done = famulus(*E57)
+
+    assert done.returncode == 0
+    assert "THESIS [10]" in done.stdout
+    assert "[supplied, not the author's] A coast has high water" in done.stdout
+    assert "not Euler's words" in done.stdout
+    result = json.loads(stored(home, "argument.json").read_text())
+    assert result["scores"]["exact"]
+    assert {each["id"] for each in result["excluded"]} == {"1", "12", "d1", "d2", "d3", "d4"}
+    assert [(s["linked"], s["convergent"]) for s in result["steps"] if s["conclusion"] == "10"] == [
+        (True, True),
+        (False, True),
+    ]
+    argdown = stored(home, "argument.argdown").read_text()
+    assert "<Step 1>\n\n(1) [2]\n(2) [3]\n----\n(3) [4]" in argdown
+    assert argdown.count("[7]: ") == 2
+
+
+def test_the_example_runs_with_a_model_that_sees_no_ids(famulus, serve):
+    reference = json.loads(famulus(*E57, "--json").stdout)
+    text = {unit["id"]: unit["text"] for unit in reference["units"]}
+    steps = [
+        Step(tuple(map(text.get, step["premises"])), text[step["conclusion"]], step["supplied"])
+        for step in reference["steps"]
+    ]
+    server = serve(reader([*steps, Step((text["7"],), text["8"]), Step((text["8"],), text["7"])]))
+
+    result = json.loads(famulus(*E57, "--proposer", CLOUD, "--judge", CLOUD, "--json").stdout)
+
+    assert result["scores"]["exact"]
+    assert result["steps"][3]["supplied"] == reference["steps"][3]["supplied"]
+    assert not any('"d1"' in call.user for call in server.calls)
+
+
+def test_60_sentences_take_at_most_4_requests_each_side_by_side_and_once(famulus, home, serve):
+    texts = [f"Proposition number {n} holds." for n in range(60)]
+    steps = [Step((texts[n - 2], texts[n - 1]), texts[n]) for n in range(2, 60, 2)]
+    (home / "long.txt").write_text(" ".join(texts))
+
+    def padded(premises, texts):
+        return [[*premises, *texts[-n : -n + 4 : 2]] for n in (5, 7, 9, 11, 13)]
+
+    server = serve(reader(steps, padded), latency=0.01)
+    call = ("argue", "--section", "long.txt", "--judge", CLOUD, "--json")
+
+    result = json.loads(famulus(*call).stdout)
+    paid = len(server.calls)
+    again = json.loads(famulus(*call).stdout)
+
+    assert [step["premises"] for step in result["steps"]] == [
+        [str(n - 1), str(n)] for n in range(2, 60, 2)
+    ]
+    assert paid == len(server.calls) <= 4 * 60
+    assert server.peak > 1
+    assert again["steps"] == result["steps"]
+
+
+def test_the_limit_on_requests_holds_for_a_model_that_finds_spare_premises_for_ever(
+    famulus, home, serve
+):
+    (home / "long.txt").write_text(" ".join(f"Proposition number {n} holds." for n in range(60)))
+
+    def reply(call):
+        if "sentences" in call.data:
+            return {
+                "splits": [{"sentence": n, "parts": ["Proposition", "holds"]} for n in range(11)]
+            }
+        if "units" not in call.data:
+            return marking(lambda statements, cell: cell[-1] == "F" and "F" not in cell[1:-1])(call)
+        sets = [
+            {"conclusion": n, "premises": [(n + k) % 120 + 1 for k in range(1, 7)], "unstated": ""}
+            for n in call.data["conclusions"]
+        ]
+        return {"sets": sets}
+
+    server = serve(reply)
+    assert famulus("argue", "--section", "long.txt", "--judge", CLOUD).returncode == 0
+    assert len(server.calls) <= 4 * 60
+
+
+def test_a_models_split_is_taken_only_if_it_is_word_for_word(famulus, home, serve):
+    (home / "s.txt").write_text("Cum luna trahat, mare surgit. Cum sol luceat, dies est.")
+    splits = [
+        {"sentence": 1, "parts": ["luna trahat", "mare surgit"]},
+        {"sentence": 2, "parts": ["sol lucet", "dies est"]},
+    ]
+    serve(
+        reader(
+            [Step(("luna trahat",), "mare surgit", "Quod trahitur semper surgit.")], splits=splits
+        )
+    )
+
+    result = json.loads(famulus("argue", "--section", "s.txt", "--judge", "llm:m", "--json").stdout)
+    again = famulus("argue", "--section", stored(home, "section.json"), "--json")
+
+    assert [(u["id"], u["span"]) for u in result["units"]] == [
+        ("1a", [4, 15]),
+        ("1b", [17, 28]),
+        ("2", [0, 25]),
+    ]
+    assert result["steps"][0]["supplied"] == "Quod trahitur semper surgit."
+    assert json.loads(again.stdout)["steps"][0]["premises"] == ["1a"]
+
+
+def test_a_stopped_reconstruction_shows_no_graph_and_resumes_without_waste(famulus, home, serve):
+    texts = [f"Proposition number {n} holds." for n in range(12)]
+    (home / "s.txt").write_text(" ".join(texts))
+    server = serve(reader([Step((texts[n],), texts[n + 1]) for n in range(11)]))
+    call = ("argue", "--section", "s.txt", "--judge", CLOUD)
+    assert "Requests to send next: 2," in famulus(*call, "--dry-run").stdout
+
+    stopped = [famulus(*call, "--max-requests", 4) for _ in range(3)]
+    assert not (home / "runs").exists()
+    finished = famulus(*call)
+
+    assert [(each.returncode, each.stdout) for each in stopped] == [(1, "")] * 3
+    assert "THESIS [12]" in finished.stdout
+    assert len(server.calls) == 2 + 3 + 11
+    assert "No request" in famulus(*call, "--dry-run").stdout
+
+
+def test_unusable_replies_are_reported_and_never_read_as_no_support(famulus, home, serve):
+    serve("I would rather not.")
+    (home / "s.txt").write_text("The ice is thin. The ice breaks.")
+    for proposer in ("llm:m", "exhaustive"):
+        done = famulus("argue", "--section", "s.txt", "--judge", "llm:m", "--proposer", proposer)
+        assert "Steps may be missing" in done.stdout
+        assert done.stdout.count("no usable answer") == 2
+
+
+def test_a_providers_fault_is_named(famulus, serve):
+    serve(Http(401))
+    failed = famulus(*E57, "--judge", "llm:m")
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert "FAMULUS_LOGIC_LLM_KEY" in failed.stderr
+
+
+def test_text_of_a_private_collection_reaches_no_remote_model(famulus, home, serve):
+    folder = home / "archive" / "diary" / "1740"
+    folder.mkdir(parents=True)
+    (folder / "page_1.xml").write_text("<page><p>The ice is thin. The ice breaks.</p></page>")
+    (home / "famulus.toml").write_text('[collections.diary]\nroot = "archive"\nprivate = true\n')
+    assert famulus("harvest").returncode == 0
+    server = serve(reader([Step(("The ice is thin.",), "The ice breaks.")]))
+    pages = ("argue", "--collection", "diary", "--pages", 1)
+    assert "THESIS [2]" in famulus(*pages, "--judge", "llm:local").stdout
+
+    refused = [
+        famulus(*pages, "--judge", CLOUD),
+        famulus(*pages, "--judge", CLOUD, "--proposer", "exhaustive"),
+        famulus("argue", "--section", stored(home, "section.json"), "--judge", CLOUD),
+    ]
+
+    assert all(each.returncode == 1 and "private" in each.stderr for each in refused)
+    assert {call.model for call in server.calls} == {"local"}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ((), "Choose a reading with --reading (Q, R)"),
+        (("--reading", "Z"), "no reading Z. Its readings: Q, R"),
+        (("--judge", "lexical"), "Unknown judge lexical"),
+        (("--reading", "q", "--proposer", "nli"), "Unknown proposer nli"),
+        (("--judge", "llm:m", "--proposer", "exhaustive", "--distractors"), "limit for this judge"),
+        (("--reading", "Q", "--pages", "3"), "either --section"),
+        (("--reading", "Q", "--max-premises", "0"), "max-premises"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_any_work(famulus, home, serve, words, message):
+    server = serve("")
+    refused = famulus("argue", "--section", "examples/e57/section.json", *words)
+    assert refused.returncode == 2
+    assert message in refused.stderr
+    assert not server.calls
+    assert not (home / "runs").exists()
+
+
+def test_text_stays_text_in_the_terminal_the_page_and_argdown(famulus, home):
+    odd = "<script>alert(1)</script> [x]: \x1b[2J #tag *b* // c."
+    reading = {"steps": [{"premises": ['<"]>'], "supplied": odd, "conclusion": "2"}]}
+    sentences = [{"id": '<"]>', "text": odd}, "It rains."]
+    content = {"title": odd, "sentences": sentences, "readings": {"Q": reading}}
+    (home / "odd.json").write_text(json.dumps(content))
+
+    assert "\x1b" not in famulus("argue", "--section", "odd.json").stdout
+
+    html = stored(home, "argument.html").read_text()
+    assert "<script" not in html
+    assert not re.search(r'(src|href)="[^#]', html)
+    assert r"\<script\>alert(1)\<\/script\> \[x\]" in stored(home, "argument.argdown").read_text()
+
+
+@pytest.mark.browser
+def test_the_page_of_60_sentences_fits_the_window_and_nothing_overlaps(famulus, home):
+    steps = [{"premises": [2 * n, 2 * n + 1], "conclusion": n} for n in range(1, 30)]
+    sentences = [f"The sea rose by {n} feet when the Moon stood over the bay." for n in range(60)]
+    content = {"sentences": sentences, "readings": {"Q": {"steps": steps}}}
+    (home / "long.json").write_text(json.dumps(content))
+    assert famulus("argue", "--section", "long.json").returncode == 0
+
+    with open_page(viewport={"width": 1400, "height": 900}) as page:
+        page.goto(stored(home, "argument.html").as_uri())
+        boxes = page.eval_on_selector_all(
+            ".card, .test, .mark rect", "all => all.map(e => e.getBoundingClientRect().toJSON())"
+        )
+        page.locator("a.mark", has_text="59").click()
+        target = page.locator(":target").inner_text()
+
+    assert target.startswith("59 The sea rose by 58 feet")
+    assert max(box["right"] for box in boxes) <= 1400
+    assert not any(
+        a["left"] < b["right"]
+        and b["left"] < a["right"]
+        and a["top"] < b["bottom"]
+        and b["top"] < a["bottom"]
+        for n, a in enumerate(boxes)
+        for b in boxes[:n]
+    )
