@@ -1,33 +1,18 @@
-"""Edits that users make straight in ``data/benchmark.json``, read as verdicts.
+"""Edits that users make straight in ``data/benchmark.json``, read as verdicts."""
 
-Each attribute is written with a ``seal`` of its label, status and text. The file thus shows by
-itself what was edited, even when an editor saves an old copy over a newer one.
-"""
-
+import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import cache
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from famulus_pipeline.gold.verdicts import (
-    REVIEWED,
-    Verdict,
-    add_verdicts,
-    check_gold,
-    read_verdicts,
-)
-from famulus_pipeline.logic.relations import LABELS, gold_of
-from famulus_pipeline.project.errors import InputError, first_fault
-from famulus_pipeline.project.files import read_json
+from famulus_pipeline.gold.seals import faults_at, not_yet_recorded, sealed_gold, typed_gold
+from famulus_pipeline.gold.verdicts import Verdict, add_verdicts
+from famulus_pipeline.logic.relations import known_cells, labels_in
+from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.project.files import read_json, read_text
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.tables import PROBES, SENTENCE_CONTENT
-
-_STATUSES = ("constructed", "generated", "inconsistent_cells", *REVIEWED)
 
 
 def benchmark_file(project: Project) -> Path:
@@ -35,55 +20,37 @@ def benchmark_file(project: Project) -> Path:
     return project.data / "benchmark.json"
 
 
-def seal(label: str, gold_status: str, probe: str) -> str:
-    """The mark of an attribute as it was written."""
-    return _gold_seal(label, gold_status) + short_id(probe)[:6]
-
-
 @cache
-def _gold_seal(label: str, gold_status: str) -> str:
-    return short_id(label, gold_status)[:8]
-
-
-@cache
-def _sealed_gold() -> dict[str, tuple[str, str]]:
-    golds = [gold_of(some) for size in range(1, 8) for some in combinations(LABELS, size)]
-    return {_gold_seal(gold, status): (gold, status) for gold in golds for status in _STATUSES}
+def impossible_cells(gold: str) -> tuple[str, ...]:
+    """The ``cells`` of an attribute with this label."""
+    return tuple(cell for cell, impossible in known_cells(labels_in(gold)).items() if impossible)
 
 
 def take_in_edits(project: Project) -> int:
-    """Add the file's edits to the verdicts, and return how many were new."""
+    """Add the file's edits to the verdicts, and return how many were new. A fault adds none."""
     path = benchmark_file(project)
     if not path.exists():
         return 0
-    saved = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    last = {verdict.pair: verdict for verdict in read_verdicts(project)}
-    new = [
-        edit
-        for edit in _edits(path)
-        if (known := last.get(edit.pair)) is None
-        or (
-            known.time < saved
-            and (known.label, known.gold_status) != (edit.label, edit.gold_status)
-        )
-    ]
+    try:
+        edits = list(_edits(path))
+    except InputError as error:
+        raise InputError(
+            f"{error}\nNothing was changed. Mend the file, or delete it to give up its new edits."
+        ) from error
+    new = not_yet_recorded(project, edits)
     add_verdicts(project, new)
     return len(new)
 
 
-def _edits(path: Path) -> Iterator[Verdict]:
-    place = str(path)
+def _edits(path: Path) -> Iterator[tuple[str, Verdict]]:
+    content, lines, place = read_json(path), _lines_of_ids(read_text(path)), str(path)
     try:
-        for sentence in read_json(path)["sentences"]:
+        for sentence in content["sentences"]:
             for attribute in sentence["attributes"]:
-                place = f"{path}, probe {attribute['probe_id']}"
-                now = seal(attribute["label"], attribute["gold_status"], attribute["probe"])
-                if now != attribute["seal"]:
-                    yield _verdict(sentence, attribute)
-    except ValidationError as error:
-        raise InputError(f"{place}: {first_fault(error)}.") from error
-    except ValueError as error:
-        raise InputError(f"{place}: {error}.") from error
+                line = lines.get(attribute.get("probe_id")) or lines[sentence["id"]]
+                with faults_at(place := f"{path}, entry at line {line}"):
+                    if verdict := _verdict(sentence, attribute):
+                        yield place, verdict
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{place}: a field is missing or of the wrong kind ({error}). "
@@ -91,36 +58,42 @@ def _edits(path: Path) -> Iterator[Verdict]:
         ) from error
 
 
-def _verdict(sentence: dict[str, Any], attribute: dict[str, Any]) -> Verdict:
-    former_label, former_status = _sealed_gold()[attribute["seal"][:8]]
-    if seal(former_label, former_status, attribute["probe"]) != attribute["seal"]:
-        raise ValueError(
-            "its text was changed. Undo that and set gold_status to rejected; "
-            "`famulus-logic import` adds pairs of your own"
-        )
-    unreviewed = attribute.get("before_review") or {
-        "label": former_label,
-        "gold_status": former_status,
-    }
-    label, status = check_gold(attribute["label"]), attribute["gold_status"].strip().lower()
-    if (label, status) == (unreviewed["label"], unreviewed["gold_status"]):
-        status = "withdrawn"
-    elif status in (former_status, unreviewed["gold_status"]) and status != "rejected":
-        status = "human"
-    elif status not in REVIEWED:
-        raise ValueError(f"gold_status {status!r} is not one of {', '.join(REVIEWED)}")
+def _lines_of_ids(text: str) -> dict[str, int]:
+    lines, line, start = {}, 1, 0
+    for found in re.finditer(r'id"\s*:\s*"(\w+)"', text):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        lines[found[1]] = line
+    return lines
+
+
+def _verdict(sentence: dict[str, Any], attribute: dict[str, Any]) -> Verdict | None:
+    texts = sentence["reading"], attribute["probe"]
+    written = sealed_gold(attribute["seal"], texts)
+    shown = attribute["label"], attribute["gold_status"]
+    before = attribute.get("before_review") or {"label": written[0], "gold_status": written[1]}
+    unreviewed = before["label"], before["gold_status"]
+    gold = None if shown == written else typed_gold(shown, written, unreviewed)
+    if written[1] != "inconsistent_cells":
+        fitting = [set(impossible_cells(label)) for label, _ in (written, gold or written)]
+        if set(attribute["cells"]) not in fitting:
+            raise ValueError("its cells do not fit its label. Edit the label; the cells follow")
+    if gold is None:
+        return None
     probe = {name: attribute.get(name) for name in PROBES} | {"sentence_id": sentence["id"]}
+    if unreviewed[1] != "inconsistent_cells":
+        probe["cells"] = impossible_cells(unreviewed[0])
     return Verdict(
         collection=sentence["collection"],
-        sentence=sentence["reading"],
-        probe=attribute["probe"],
-        label=label,
-        gold_status=status,
-        former_label=former_label,
-        former_status=former_status,
+        sentence=texts[0],
+        probe=texts[1],
+        label=gold[0],
+        gold_status=gold[1],
+        former_label=written[0],
+        former_status=written[1],
         origin="edit",
+        seal=attribute["seal"],
         source={
             "sentence": {name: sentence[name] for name in SENTENCE_CONTENT},
-            "probe": probe | unreviewed,
+            "probe": probe | before,
         },
     )

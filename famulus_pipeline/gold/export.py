@@ -1,15 +1,17 @@
 """Sentences and probes as the files under ``data/`` show them, with provenance joined in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from famulus_pipeline.corpus.store import all_sentences
-from famulus_pipeline.gold.edits import seal
-from famulus_pipeline.gold.verdicts import Verdict
-from famulus_pipeline.logic.relations import known_cells, labels_in
+from famulus_pipeline.gold.edits import benchmark_file, impossible_cells, take_in_edits
+from famulus_pipeline.gold.seals import seal
+from famulus_pipeline.gold.verdicts import Texts, Verdict, read_verdicts, standing
+from famulus_pipeline.project.files import write_json
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.shelf import load_table
 from famulus_pipeline.project.specs import Collection
@@ -21,44 +23,79 @@ def harvested_sentences(project: Project, name: str) -> list[dict[str, Any]]:
     return load_table(project, name, "sample").select(*SENTENCE_CONTENT, "provenance").to_dicts()
 
 
+def write_benchmark(
+    project: Project, collections: Mapping[str, Collection], hashes: Mapping[str, Any]
+) -> Path:
+    """Replace ``data/benchmark.json``, whose edits so far must have been taken in."""
+    path = benchmark_file(project)
+    while True:
+        saved, verdicts = _stamp(path), read_verdicts(project)
+        holding, revisions = standing(verdicts), Counter(verdict.pair for verdict in verdicts)
+        sentences = [
+            sentence
+            for name, collection in collections.items()
+            for sentence in probed_sentences(project, name, collection, holding, revisions)
+        ]
+        # The user may have saved the file again while its next version was put together.
+        if _stamp(path) == saved or not take_in_edits(project):
+            write_json(path, {"benchmark_sha256": hashes, "sentences": sentences})
+            return path
+
+
+def _stamp(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
 def probed_sentences(
-    project: Project, name: str, collection: Collection, verdicts: Mapping[tuple[str, str], Verdict]
+    project: Project,
+    name: str,
+    collection: Collection,
+    verdicts: Mapping[Texts, Verdict],
+    revisions: Counter[Texts] = Counter(),  # noqa: B006
 ) -> list[dict[str, Any]]:
     """The benchmark's sentences, each with its probes as ``attributes``, under the verdicts."""
     sentences = load_table(project, name, "benchmark-sentences")
-    found = (
-        load_table(project, name, "sample").lazy()
-        if collection.gold
-        else all_sentences(project, name)
-    )
-    pages = (
-        found.filter(pl.col("id").is_in(sentences["id"].implode()))
-        .select("id", "provenance")
-        .unique("id", keep="first", maintain_order=True)
-        .collect()
-    )
+    pages = provenance_of(project, name, collection, sentences["id"])
+    generated = set(load_table(project, name, "probes")["probe_id"])
     attributes = defaultdict(list)
     for probe in load_table(project, name, "benchmark-probes").to_dicts():
+        if probe["probe_id"] not in generated:
+            probe["kept_by_review"] = True
         attributes[probe.pop("sentence_id")].append(probe)
     rows = sentences.join(pages, on="id", how="left", maintain_order="left").to_dicts()
     for row in rows:
         if row["provenance"] is None:
             row |= {"provenance": [], "source_changed": True}
-        row["attributes"] = [
-            _attribute(probe, verdicts.get((row["reading"], probe["probe"])))
-            for probe in attributes[row["id"]]
-        ]
+        row["attributes"] = attributes[row["id"]]
+        for probe in row["attributes"]:
+            texts = row["reading"], probe["probe"]
+            if verdict := verdicts.get(texts):
+                probe |= _reviewed(probe, verdict)
+            probe["seal"] = seal((probe["label"], probe["gold_status"]), texts, revisions[texts])
     return rows
 
 
-def _attribute(probe: dict[str, Any], verdict: Verdict | None) -> dict[str, Any]:
-    if verdict:
-        cells = known_cells(labels_in(verdict.label))
-        probe |= {
-            "before_review": {name: probe[name] for name in ("label", "cells", "gold_status")},
-            "label": verdict.label,
-            "cells": [cell for cell, impossible in cells.items() if impossible],
-            "gold_status": verdict.gold_status,
-        }
-    probe["seal"] = seal(probe["label"], probe["gold_status"], probe["probe"])
-    return probe
+def provenance_of(
+    project: Project, name: str, collection: Collection, ids: pl.Series
+) -> pl.DataFrame:
+    """``id`` and ``provenance`` of those of these sentences that the source still has."""
+    found = (
+        load_table(project, name, "sample").lazy()
+        if collection.gold
+        else all_sentences(project, name)
+    )
+    return (
+        found.filter(pl.col("id").is_in(ids.implode()))
+        .select("id", "provenance")
+        .unique("id", keep="first", maintain_order=True)
+        .collect()
+    )
+
+
+def _reviewed(probe: Mapping[str, Any], verdict: Verdict) -> dict[str, Any]:
+    return {
+        "label": verdict.label,
+        "cells": impossible_cells(verdict.label),
+        "gold_status": verdict.gold_status,
+        "before_review": {name: probe[name] for name in ("label", "cells", "gold_status")},
+    }

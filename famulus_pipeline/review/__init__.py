@@ -1,1 +1,1 @@
-"""Mending the gold: the audit queue and the review page."""
+"""Mending the gold: the queue of doubtful pairs, the audit file and the review page."""
