@@ -41,7 +41,7 @@ class Written:
     contested: int
     """Probes to which a verifier objects."""
     usage: dict[str, Any]
-    """By model, what the answers that this call used took."""
+    """By model, the figures of the answers that this call used."""
 
 
 def write_probes(
@@ -77,7 +77,10 @@ def write_probes(
         not_statements=sum(bool(s.entry.prompts and not s.entry.probes) for s in job.sentences),
         unusable=len(unusable),
         contested=sum(any(gold.probe.objections.values()) for _, gold in job.gold()),
-        usage={model: usage(own, price_of(project, model)) for model, own in answers.items()},
+        usage={
+            model: usage((a for a in own if a.outcome != "error"), price_of(project, model))
+            for model, own in answers.items()
+        },
     )
 
 

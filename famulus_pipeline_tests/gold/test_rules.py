@@ -182,10 +182,11 @@ def test_braces_in_a_sentence_stay_text():
     [
         ("it", "La cometa apparve nel mese di novembre."),
         ("de", "Er rief „Feuer“ und lief aus dem Haus."),
-        ("de", "Zweimal 3 macht nach dieser Tafel 6."),
+        ("de", "Zweimal 3 macht 6 nach dieser kleinen Tafel."),
         ("de", "Eine Zahl ohne Teiler heißt Primzahl."),
         ("de", "Für jede Kugel gilt $V = 4r^3$ genau."),
         ("de", "Das ist nach meiner Meinung ganz falsch."),
+        ("de", "Ueber Kometen und Nordlichter, neue Auflage 325."),
         ("de", "So ist es nun aber nicht."),
         ("la", "Figura tribus lineis clausa triangulum dicitur."),
         ("la", "In tabula sequenti \ufffd\ufffd habemus."),

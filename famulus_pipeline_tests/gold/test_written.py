@@ -196,7 +196,8 @@ def test_a_sentence_with_a_failed_check_waits_and_only_that_is_asked_again(proje
 
 
 def test_a_limit_on_requests_finishes_whole_sentences(project, server):
-    assert write(project, sentences(30), max_requests=30).waiting == 28
+    first = write(project, sentences(30), max_requests=30)
+    assert (first.waiting, first.usage["scribe"]["requests"]) == (28, 30)
     assert write(project, sentences(30), max_requests=30).waiting == 25
     assert len(server.calls) == 5 * REQUESTS
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import orjson
 import polars as pl
 
 from famulus_pipeline.gold.rules.forms import ALONE, EVERY_RELATION, HEDGED, Form
@@ -59,7 +60,8 @@ def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
                     "uses": twins + ids[partner] if form.needs_partner else twins,
                 }
             )
-    return pl.DataFrame(rows, schema=PROBES)
+    # Through JSON, since polars builds list columns from Python objects several times slower.
+    return pl.read_json(orjson.dumps(rows), schema=PROBES)
 
 
 def _draw_forms(reading: str, has_partner: bool, seed: int) -> Iterator[Form]:

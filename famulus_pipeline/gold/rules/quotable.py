@@ -11,9 +11,11 @@ from famulus_pipeline.gold.rules.stems import stems
 
 #: A pair holds up to three sentences, which should fit the window of an NLI model.
 MAX_CHARACTERS = 500
-_FEWEST_STEMS = 2
+_FEWEST_STEMS = 3
 
 _DAMAGED = re.compile(r"[\ufffd\ue000-\uf8ff]|\[[?.… ]*\]|://|[:;,]\W*$")
+# A page or section number at the end marks an index entry, or a sentence cut by a marginal note.
+_REFERENCE = re.compile(r"\b\d{1,3}\.$")
 _FORMULA = re.compile(r"[$\\<>×÷±√∫≤≥]|\s[=+]\s|\d[=+]|[=+]\d")
 _NUMBER = re.compile(r"\d+")
 
@@ -49,6 +51,7 @@ def is_quotable(reading: str, language: str) -> bool:
     return not (
         any(mark.strip() in reading for mark in PHRASES[language].quotes)
         or _DAMAGED.search(reading)
+        or _REFERENCE.search(reading)
         or _FORMULA.search(reading)
         or _OF_SENTENCES.search(lower)
         or _DEFINING.search(lower)
