@@ -20,9 +20,14 @@ def checked(returned: Iterable[object] | pl.DataFrame, count: int, name: str) ->
             f"{name} returned {returned.height} answers to {count} questions. "
             "It must return one for each row, in order."
         )
+    try:
+        returned = conform(returned, ANSWERS)
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).partition("\n")[0]
+        raise FamulusError(f"{name} returned a column of the wrong type: {cause}") from error
     predicted = pl.col("predicted").fill_null("None")
     known = predicted.is_in([*LABELS, *UNANSWERED])
-    return conform(returned, ANSWERS).with_columns(
+    return returned.with_columns(
         predicted=pl.when(known).then(predicted).otherwise(pl.lit("invalid")),
         detail=pl.when(known).then("detail").otherwise("not a label: " + predicted),
     )

@@ -24,9 +24,16 @@ _SOURCES = {
     "lexical": ("classifiers/lexical.py", _WORDS),
     "fast": ("classifiers/fast", _WORDS, _REGRESSION, _WEIGHTING),
     PROBE_ONLY: ("classifiers/probe_only.py", _REGRESSION, _WEIGHTING),
-    "nli": ("classifiers/nli", _WORDS, _REGRESSION),
-    "llm": ("classifiers/llm.py", "classifiers/prompts", "llm/prompts.py"),
+    "nli": ("classifiers/nli", "classifiers/fast", _WORDS, _REGRESSION, _WEIGHTING),
+    "llm": (
+        "classifiers/llm.py",
+        "classifiers/prompts",
+        "llm/prompts.py",
+        "llm/definitions.txt",
+        "llm/replies.py",
+    ),
 }
+_BILATERAL = ("classifiers/bilateral.py", "bilateral", "logic/bilateral.py")
 
 
 def check_spec(project: Project, spec: ClassifierSpec) -> None:
@@ -62,7 +69,7 @@ def source_version(project: Project, spec: ClassifierSpec) -> str:
         return short_id(harness, own.source_hashes(project, spec))
     if spec.kind == "nli" and spec.model and (folder := models.own_folder(project, spec.model)):
         harness += models.folder_version(folder)
-    bilateral = ("classifiers/bilateral.py", "bilateral") if spec.decide == "bilateral" else ()
+    bilateral = _BILATERAL if spec.decide == "bilateral" else ()
     return short_id(harness, code_version(*_SOURCES[spec.kind], *bilateral))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from famulus_pipeline.logic.relations import LABELS, RELATIONS, converse, labels_in
@@ -33,8 +34,8 @@ class Regression:
         scores = forward @ self.weights
         if backward is not None:
             scores += (backward @ self.weights)[:, _converses(self.labels)]
-        odds: NDArray[np.float32] = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        probabilities: NDArray[np.float32] = softmax(scores, axis=1)
+        return probabilities
 
     def answers(self, forward: Matrix, backward: Matrix | None) -> pl.DataFrame:
         """The likeliest label of each pair, with its probability."""

@@ -1,7 +1,7 @@
 """Get every pair an answer from a classifier that has not seen it."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -147,18 +147,23 @@ def _carry_out(
     if plan.scored.is_empty():
         return pl.DataFrame(schema={**ANSWERS, "swapped": pl.String}), 0
     questions = plan.scored.select(QUESTIONS.names())
+    pool, examples = plan.pool, None
+    if pool is not None and pool is not plan.scored and _teaches(pool["gold"]):
+        examples = learner.encode(pool.select(QUESTIONS.names()))
     start = time.perf_counter()
     encoded = learner.encode(questions)
     seconds = time.perf_counter() - start
+    examples = encoded if examples is None else examples
 
     sources = np.flatnonzero(plan.scored.select(IS_SOURCE & swaps).to_series().to_numpy())
     turned = learner.encode(_turned(questions[sources])) if len(sources) else encoded
-    fit = _fitting(plan, learner, encoded)
     parts, swapped = [], np.full(len(questions), None)
     for done, fold in enumerate(plan.folds, 1):
-        if (predict := fit(fold)) is None:
+        gold = [] if pool is None else pool["gold"].gather(fold.train).to_list()
+        if pool is not None and not _teaches(gold):
             parts.append(abstentions(len(fold.test), NOTHING_TO_LEARN))
             continue
+        predict = learner.learn(examples[fold.train], gold)
         start = time.perf_counter()
         parts.append(checked(predict(encoded[fold.test]), len(fold.test), name))
         seconds += time.perf_counter() - start
@@ -170,25 +175,8 @@ def _carry_out(
     return answers.with_columns(swapped=pl.Series(swapped.tolist(), dtype=pl.String)), seconds
 
 
-def _fitting(
-    plan: _Plan, learner: Learner[Any], scored: Any
-) -> Callable[[Fold], Callable[[Any], Any] | None]:
-    """How to get a fold's predictor; None for a fold with nothing to learn from."""
-    if (pool := plan.pool) is None:
-        return lambda fold: learner.learn(scored, [])
-    if not _teaches(pool["gold"]):
-        return lambda fold: None
-    encoded = scored if pool is plan.scored else learner.encode(pool.select(QUESTIONS.names()))
-
-    def fit(fold: Fold) -> Callable[[Any], Any] | None:
-        gold = pool["gold"].gather(fold.train)
-        return learner.learn(encoded[fold.train], gold.to_list()) if _teaches(gold) else None
-
-    return fit
-
-
-def _teaches(gold: pl.Series) -> bool:
-    return gold.n_unique() > 1
+def _teaches(gold: Iterable[str]) -> bool:
+    return len(set(gold)) > 1
 
 
 def _turned(questions: pl.DataFrame) -> pl.DataFrame:

@@ -9,9 +9,9 @@ from famulus_pipeline.classifiers.regression import Matrix
 class Weighting:
     """Keeps the features that recur in training, and gives rows of unit length."""
 
-    def __init__(self, counts: Matrix, least: int = 2) -> None:
+    def __init__(self, counts: Matrix) -> None:
         occurrences = np.bincount(counts.indices, minlength=1)
-        self._kept = np.flatnonzero(occurrences >= min(least, occurrences.max()))
+        self._kept = np.flatnonzero(occurrences >= min(2, occurrences.max()))
         self._tfidf = TfidfTransformer(sublinear_tf=True).fit(self._select(counts))
 
     def __call__(self, counts: Matrix) -> Matrix:

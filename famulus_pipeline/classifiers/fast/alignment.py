@@ -19,6 +19,8 @@ class Side(NamedTuple):
     """Terms that the other sentence lacks."""
     operators: list[Word]
     """Negations, quantifiers, modals, connectives and comparisons."""
+    glue: set[str]
+    """The keys of its articles, auxiliaries, prepositions and pronouns."""
     gaps: dict[str, tuple[list[Word], str]]
     """For each shared term in order, the words before it and the scope that they stand in."""
     negations: int
@@ -28,11 +30,12 @@ class Side(NamedTuple):
 
 
 def align(sentence: Sentence, shared: set[str]) -> Side:
-    """One pass over the words. Articles are passed over, and a repeated term anchors once."""
+    """One pass over the words. Gaps hold no articles, and a repeated term anchors once."""
     own: list[Word] = []
     operators: list[Word] = []
     gaps: dict[str, tuple[list[Word], str]] = {}
     gap: list[Word] = []
+    glue: set[str] = set()
     negations, scope, outer, passive = 0, "", "", False
     for word in sentence.words:
         key, role = word
@@ -42,17 +45,18 @@ def align(sentence: Sentence, shared: set[str]) -> Side:
                 gap, outer = [], scope
                 continue
             own.append(word)
-        elif role == "article":
-            continue
-        elif role == "by":
-            passive = True
-        elif role not in GLUE:
+        elif role in GLUE:
+            glue.add(key)
+            if role == "article":
+                continue
+            passive = passive or role == "by"
+        else:
             operators.append(word)
             negations += role in NEGATIONS
             scope = role if role in _SCOPES else scope
         gap.append(word)
     gaps[END] = gap, outer
-    return Side(own, operators, gaps, negations, scope, passive)
+    return Side(own, operators, glue, gaps, negations, scope, passive)
 
 
 def trimmed(one: list[Word], other: list[Word]) -> tuple[list[Word], list[Word]]:

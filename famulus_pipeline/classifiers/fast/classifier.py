@@ -28,6 +28,10 @@ class Counts:
     def __getitem__(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(self.forward[rows], self.backward[rows])
 
+    def weighting(self) -> Weighting:
+        """TF-IDF as these pairs teach it, one for both sides."""
+        return Weighting(sparse.vstack([self.forward, self.backward], format="csr"))
+
 
 class FastClassifier:
     """TF-IDF and logistic regression on what tells the two sentences of a pair apart."""
@@ -43,6 +47,6 @@ class FastClassifier:
         return Counts(counts[::2], counts[1::2])
 
     def learn(self, rows: Counts, gold: Sequence[str]) -> Callable[[Counts], pl.DataFrame]:
-        weigh = Weighting(sparse.vstack([rows.forward, rows.backward], format="csr"))
+        weigh = rows.weighting()
         model = fit_regression(weigh(rows.forward), weigh(rows.backward), gold, PENALTY)
         return lambda rows: model.answers(weigh(rows.forward), weigh(rows.backward))

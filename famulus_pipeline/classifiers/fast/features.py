@@ -7,7 +7,9 @@ the two is negated (``flip``).
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise, product
+from typing import NamedTuple
 
 from famulus_pipeline.classifiers.fast.alignment import END, Side, align, trimmed
 from famulus_pipeline.classifiers.words.lexicon import CONTENT, TERMS, Word
@@ -21,6 +23,17 @@ _MOST_WORDS, _MOST_WORD_PAIRS, _MOST_LOOK_UPS = 8, 12, 36
 _BOUNDS = frozenset({"more", "less", "only", "not"})
 
 
+class _Outline(NamedTuple):
+    """What the counts of a pair's terms and negations say, and the words that others cross with."""
+
+    features: tuple[str, ...]
+    flip: str
+    polarity: str
+    size: str
+    changed: str
+    theirs: str
+
+
 def describe(sentence: Sentence, probe: Sentence) -> tuple[list[str], list[str]]:
     """The pair's features as seen from the sentence, and from the probe."""
     shared = sentence.terms & probe.terms
@@ -32,47 +45,55 @@ def describe(sentence: Sentence, probe: Sentence) -> tuple[list[str], list[str]]
 
 
 def _seen_from(this: Side, other: Side, language: str | None) -> list[str]:
-    flip = "flip" if (this.negations + other.negations) % 2 else ""
-    polarity = f"{this.negations > 0} {other.negations > 0} {flip}"
-    size = f"{min(len(this.own), 3)}:{min(len(other.own), 3)}"
+    pair = _outline(
+        len(this.own), len(other.own), len(this.gaps) - 1, this.negations, other.negations
+    )
     return [
-        "pair",
-        f"polarity {polarity}",
-        f"size {size} {polarity}",
-        f"size {size} {flip}",
-        *_overlap(this, other, flip),
-        *_words(this, other, flip),
-        *_meanings(this, other, language, polarity, flip),
-        *_operators(this, other, size),
-        *_order(this, other, size),
-        *_edits(this, other, polarity, flip),
+        *pair.features,
+        *_words(this, other, pair),
+        *_meanings(this, other, pair, language),
+        *_operators(this, other, pair),
+        *_order(this, other, pair),
+        *_edits(this, other, pair),
     ]
 
 
-def _overlap(this: Side, other: Side, flip: str) -> Iterator[str]:
-    own, theirs, shared = len(this.own), len(other.own), len(this.gaps) - 1
-    yield f"sixths lost {6 * own // max(own + shared, 1)} {flip}"
-    yield f"both lost {min(own, theirs, 5)} {flip}"
-    yield f"longer by {min(max(own - theirs, 0), 4)} {flip}"
-    yield f"shared {min(shared, 6)} {flip}"
+@lru_cache(maxsize=2**14)
+def _outline(own: int, theirs: int, shared: int, negations: int, their_negations: int) -> _Outline:
+    flip = "flip" if (negations + their_negations) % 2 else ""
+    polarity = f"{negations > 0} {their_negations > 0} {flip}"
+    size = f"{min(own, 3)}:{min(theirs, 3)}"
+    features = (
+        "pair",
+        f"size {size} {polarity}",
+        f"sixths lost {6 * own // max(own + shared, 1)} {flip}",
+        f"both lost {min(own, theirs, 5)} {flip}",
+        f"longer by {min(max(own - theirs, 0), 4)} {flip}",
+        f"shared {min(shared, 6)} {flip}",
+    )
+    return _Outline(features, flip, polarity, size, str(min(own + theirs, 2)), str(min(theirs, 2)))
 
 
-def _words(this: Side, other: Side, flip: str) -> Iterator[str]:
-    """The terms that only this sentence has, alone and against those that only the other has."""
+def _words(this: Side, other: Side, pair: _Outline) -> Iterator[str]:
+    """The words that only this sentence has, alone and against those that only the other has."""
     own, theirs = len(this.own), len(other.own)
+    if own == 1:
+        yield f"only {this.own[0].key} {pair.theirs}"
     if own <= _MOST_WORDS:
         for key, _ in this.own:
             yield f"own {key}"
-            yield f"own {key} {min(theirs, 2)} {flip}"
+            yield f"own {key} {pair.theirs} {pair.flip}"
+        for key in this.glue - other.glue:
+            yield f"glue {key}"
     if own * theirs <= _MOST_WORD_PAIRS:
         for (key, role), (facing, facing_role) in product(this.own, other.own):
             yield f"{key} for {facing}"
             if own + theirs == 2:
                 yield f"only {key} for {facing}"
             if own + theirs <= 4:
-                yield f"{min(key, facing)} or {max(key, facing)} {flip}"
+                yield f"{min(key, facing)} or {max(key, facing)} {pair.flip}"
             if role == facing_role != CONTENT:
-                yield f"another {role} {flip}"
+                yield f"another {role} {pair.flip}"
                 yield f"{role} {float(key) < float(facing)} {_bounds(this)} {_bounds(other)}"
 
 
@@ -81,72 +102,76 @@ def _bounds(side: Side) -> list[str]:
     return [role for _, role in side.operators if role in _BOUNDS][:2]
 
 
-def _meanings(
-    this: Side, other: Side, language: str | None, polarity: str, flip: str
-) -> Iterator[str]:
+def _meanings(this: Side, other: Side, pair: _Outline, language: str | None) -> tuple[str, ...]:
     """Known relations between the differing terms, and how many terms they leave unexplained."""
-    own, theirs = {key for key, _ in this.own}, {key for key, _ in other.own}
-    if len(own) * len(theirs) > _MOST_LOOK_UPS:
-        return
-    found = set()
-    extra, lacking = set(own), set(theirs)
-    for key, facing in product(own, theirs):
-        if relation := word_relation(key, facing, language):
+    if len(this.own) * len(other.own) > _MOST_LOOK_UPS:
+        return ()
+    found, extra, lacking = set(), set(this.own), set(other.own)
+    for word, facing in product(this.own, other.own):
+        if relation := word_relation(word.key, facing.key, language):
             found.add(relation)
             if relation in ("same", "wider"):
-                extra.discard(key)
+                extra.discard(word)
             if relation in ("same", "narrower"):
                 lacking.discard(facing)
-    yield f"unexplained {min(len(extra), 2)}:{min(len(lacking), 2)} {polarity}"
-    yield f"unexplained {min(len(extra), 4)} {flip}"
-    if found:
-        yield f"related {sorted(found)} {min(len(extra), 2)}:{min(len(lacking), 2)} {flip}"
-        for relation in found:
-            yield f"related {relation} {flip}"
+    return _explained(frozenset(found), len(extra), len(lacking), pair.polarity, pair.flip)
 
 
-def _operators(this: Side, other: Side, size: str) -> Iterator[str]:
+@lru_cache(maxsize=2**14)
+def _explained(
+    found: frozenset[str], extra: int, lacking: int, polarity: str, flip: str
+) -> tuple[str, ...]:
+    left = f"{min(extra, 2)}:{min(lacking, 2)}"
+    return (
+        f"unexplained {left} {polarity}",
+        f"unexplained {min(extra, 4)} {flip}",
+        *([f"related {sorted(found)} {left} {flip}"] if found else []),
+        *(f"related {relation} {flip}" for relation in found),
+    )
+
+
+def _operators(this: Side, other: Side, pair: _Outline) -> Iterator[str]:
     """Negations, quantifiers, modals and connectives that only one sentence has."""
-    yield f"scope {this.scope}:{other.scope} {size}"
+    yield f"scope {this.scope}:{other.scope} {pair.size}"
     if this.operators == other.operators:
         return
     theirs = set(other.operators)
     for key, role in [word for word in this.operators if word not in theirs][:4]:
         yield f"operator {key}"
-        yield f"operator {role} {size}"
+        yield f"operator {role} {pair.size}"
     here, there = ({role for _, role in side.operators} for side in (this, other))
-    changed = min(len(this.own) + len(other.own), 2)
-    yield f"operators {sorted(here - there)} {sorted(there - here)} {changed}"
+    yield f"operators {sorted(here - there)} {sorted(there - here)} {pair.changed}"
 
 
-def _order(this: Side, other: Side, size: str) -> Iterator[str]:
+def _order(this: Side, other: Side, pair: _Outline) -> Iterator[str]:
     """Whether shared terms have changed places, as in a passive or a swap of roles."""
     here, there = list(this.gaps), list(other.gaps)
     same_voice = this.passive == other.passive
     if here == there:
-        yield f"in order {size} {same_voice}"
+        yield f"in order {pair.size} {same_voice}"
         return
     neighbours = set(pairwise(there))
     moved = [second for first, second in pairwise(here) if (first, second) not in neighbours]
-    changed = min(len(this.own) + len(other.own), 2)
-    yield f"moved {same_voice} {changed}"
-    yield f"moved {min(len(moved), 3)} {this.passive} {other.passive} {here[0] == there[0]} {changed}"
+    yield f"moved {same_voice} {pair.changed}"
+    voices = f"{this.passive} {other.passive}"
+    yield f"moved {min(len(moved), 3)} {voices} {here[0] == there[0]} {pair.changed}"
     for anchor in moved[:3]:
         yield f"moved after {_pattern(this.gaps[anchor][0])}"
 
 
-def _edits(this: Side, other: Side, polarity: str, flip: str) -> Iterator[str]:
+def _edits(this: Side, other: Side, pair: _Outline) -> Iterator[str]:
     """What stands here, and what there, before the same shared term."""
-    tally = {(True, False): 0, (False, True): 0, (True, True): 0, (False, False): 0}
+    kinds = []
     for number, (anchor, (gap, scope)) in enumerate(this.gaps.items()):
         if gap == (facing := other.gaps[anchor][0]):
             continue
-        gap, facing = trimmed(gap, facing)
+        if gap and facing:
+            gap, facing = trimmed(gap, facing)
         place = "end" if anchor == END else "middle" if number else "start"
-        edit = f"edit {_pattern(gap)} > {_pattern(facing)}"
-        yield edit
-        yield f"{edit} {place} {flip}"
-        tally[_names_something(gap), _names_something(facing)] += 1
+        here, there = _pattern(gap), _pattern(facing)
+        kinds.append((CONTENT in here, CONTENT in there))
+        yield f"edit {here} > {there}"
+        yield f"edit {here} > {there} {place} {pair.flip}"
         if this.scope:
             yield f"under {scope} {this.scope} {bool(gap)} {bool(facing)} {place}"
         if gap:
@@ -154,9 +179,14 @@ def _edits(this: Side, other: Side, polarity: str, flip: str) -> Iterator[str]:
             yield f"closes {gap[-1].key} {bool(facing)}"
         if len(gap) > 4:
             yield from _wording([key for key, _ in gap], place)
-    added, dropped, replaced, _ = (min(count, 2) for count in tally.values())
-    yield f"edits {added} {dropped} {replaced} {polarity}"
-    yield f"edits {added > 0} {dropped > 0} {replaced > 0} {flip}"
+    yield _tally(tuple(kinds), pair.polarity)
+
+
+@lru_cache(maxsize=2**14)
+def _tally(kinds: tuple[tuple[bool, bool], ...], polarity: str) -> str:
+    """How many edits add, drop and replace content."""
+    counts = [min(kinds.count(kind), 2) for kind in [(True, False), (False, True), (True, True)]]
+    return f"edits {counts} {polarity}"
 
 
 def _wording(keys: list[str], place: str) -> Iterator[str]:
@@ -166,11 +196,9 @@ def _wording(keys: list[str], place: str) -> Iterator[str]:
     yield f"{place} to {' '.join(keys[-3:])}"
 
 
-def _names_something(words: list[Word]) -> bool:
-    return any(role in TERMS for _, role in words)
-
-
 def _pattern(words: list[Word]) -> str:
     """The first few words, with terms reduced to their role."""
+    if not words:
+        return ""
     head = " ".join([role if role in TERMS else key for key, role in words[:3]])
     return f"{head} ..." if len(words) > 3 else head

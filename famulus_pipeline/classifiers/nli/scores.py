@@ -83,7 +83,7 @@ class NliScorer:
         for start in range(0, len(keys), _CHUNK):
             chunk = keys[start : start + _CHUNK]
             for batch in network.run([missing[key] for key in chunk]):
-                yield [(chunk[number], *(scores or [None] * 3)) for number, scores in batch]
+                yield [(chunk[number], *(scores or (None, None, None))) for number, scores in batch]
                 done += len(batch)
                 self._progress("nli", done, len(keys))
 

@@ -4,6 +4,7 @@ import tomllib
 from functools import cache, lru_cache
 from itertools import chain, permutations, product
 from pathlib import Path
+from typing import Any
 
 from famulus_pipeline.classifiers.words.lexicon import lexicon
 
@@ -29,42 +30,44 @@ def word_relation(one: str, other: str, language: str | None) -> str | None:
     return "same" if long.startswith(short) else None
 
 
+class _Stock:
+    """One language's entry in the list, with its words as keys."""
+
+    def __init__(self, language: str, entry: dict[str, Any]) -> None:
+        self._lexicon = lexicon(language)
+        self.synonyms: dict[str, set[str]] = {}
+        kinds = {kind: members.split() for kind, members in entry["kinds"].items()}
+        for forms in [*entry.get("synonyms", "").split(), *kinds, *chain(*kinds.values())]:
+            keys = {self._lexicon[form].key for form in forms.split("/")}
+            for key in keys:
+                self.synonyms.setdefault(key, set()).update(keys)
+        self.members = {key: members for kind, members in kinds.items() for key in self.keys(kind)}
+
+    def keys(self, forms: str) -> set[str]:
+        first = self._lexicon[forms.partition("/")[0]].key
+        return self.synonyms.get(first, {first})
+
+    def below(self, kind: str) -> set[str]:
+        direct = {key for member in self.members.get(kind, []) for key in self.keys(member)}
+        return direct.union(*map(self.below, direct))
+
+
 @cache
 def _listed(language: str | None) -> Relations:
     entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    if (entry := entries.get(language or "")) is None:
+    if language is None or language not in entries:
         return {}
-
-    def key(form: str) -> str:
-        return lexicon(language)[form].key
-
-    kinds = {kind: members.split() for kind, members in entry["kinds"].items()}
-    synonyms: dict[str, set[str]] = {}
-    for forms in [*entry.get("synonyms", "").split(), *kinds, *chain(*kinds.values())]:
-        keys = set(map(key, forms.split("/")))
-        for each in keys:
-            synonyms.setdefault(each, set()).update(keys)
-
-    def named(forms: str) -> set[str]:
-        first = key(forms.partition("/")[0])
-        return synonyms.get(first, {first})
-
-    members = {each: listed for kind, listed in kinds.items() for each in named(kind)}
-
-    def below(kind: str) -> set[str]:
-        direct = {each for member in members.get(kind, []) for each in named(member)}
-        return direct.union(*map(below, direct))
-
+    stock = _Stock(language, entries[language])
     # From the weakest relation to the strongest, which overwrites it.
     relations: Relations = {}
-    for kind in members:
-        relations |= dict.fromkeys(permutations(below(kind), 2), "sibling")
-    for opposites in entry["opposites"].split():
-        for one, other in product(*map(named, opposites.split("-"))):
+    for kind in stock.members:
+        relations |= dict.fromkeys(permutations(stock.below(kind), 2), "sibling")
+    for opposites in entries[language]["opposites"].split():
+        for one, other in product(*map(stock.keys, opposites.split("-"))):
             relations[one, other] = relations[other, one] = "opposite"
-    for kind in members:
-        for member in below(kind):
+    for kind in stock.members:
+        for member in stock.below(kind):
             relations[member, kind], relations[kind, member] = "narrower", "wider"
-    for keys in synonyms.values():
+    for keys in stock.synonyms.values():
         relations |= dict.fromkeys(permutations(keys, 2), "same")
     return relations

@@ -1,6 +1,7 @@
 """The texts of a batch of questions, each held and split into words once, in DuckDB."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import duckdb
@@ -10,7 +11,7 @@ import polars as pl
 from famulus_pipeline.classifiers.words.lexicon import TERMS, Word, lexicon
 
 _LOAD = """
-    CREATE TABLE sentences AS
+    CREATE TEMPORARY TABLE sentences AS
     SELECT generate_subscripts(texts, 1) AS id, unnest(texts) AS text
     FROM (SELECT from_json($texts, '["VARCHAR"]') AS texts)
 """
@@ -43,8 +44,13 @@ def word_pairs(questions: pl.DataFrame) -> Iterator[tuple[Sentence, Sentence]]:
             yield sentences[language, sentence], sentences[language, probe]
 
 
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect()
+
+
 def _read(texts: pl.DataFrame) -> dict[tuple[str | None, str], Sentence]:
-    with duckdb.connect() as database:
+    with _database().cursor() as database:
         database.execute(_LOAD, {"texts": orjson.dumps(texts["text"].to_list()).decode()})
         split = database.execute(_SPLIT).fetchall()
     sentences = {}
