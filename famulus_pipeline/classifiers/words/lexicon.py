@@ -60,9 +60,7 @@ class Lexicon(dict[str, Word]):
             word = listed
         else:
             ending = self._endings.search(spelt, _STEM_LETTERS)
-            stem = spelt[: ending.start()] if ending else spelt
-            # "running" and "runs" meet in "run".
-            word = Word(stem[:-1] if stem[-2:] == stem[-1] * 2 else stem, CONTENT)
+            word = Word(spelt[: ending.start()] if ending else spelt, CONTENT)
         self[form] = word
         return word
 
