@@ -1,42 +1,110 @@
-"""A project of two small collections, for tests of what is built when."""
+"""A small project with pages, imported gold and runs, and the ways in which users edit it."""
 
-from pathlib import Path
+import json
+import shutil
 
+import pytest
+
+from famulus_pipeline.corpus.declared import declared_collections
+from famulus_pipeline.gold.edits import benchmark_file
+from famulus_pipeline.gold.verdicts import Verdict
+from famulus_pipeline.pipeline.manifest import Partition
+from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.report.leaderboard import runs_named
+from famulus_pipeline.review.audit_file import audit_file
+from famulus_pipeline.review.evidence import Evidence
 from famulus_pipeline_tests.llm.archive import statements, write_page
 
-SETTINGS = """\
-classifiers = ["lexical"]
+SETTINGS = """classifiers = ["lexical", "fast"]
 
-[[archives]]
-root = "archive"
+[collections.notes]
+root = "pages"
+
+[collections.own]
+gold = "own.jsonl"
 """
+SENTENCES = statements(250)[::31]
+PAGE = "pages/notes/book0/page_0001.xml"
+HOSTILE = '=1+1 <script>document.title = "taken"</script> <img src=x> | $x$ \\ bleibt Text.'
+CLASSES = "equivalent entails entailed_by contradictory|contrary subcontrary independent"
+OWN = [
+    {"sentence": HOSTILE, "probe": "<b>Es</b> bleibt Text.", "label": "contrary"},
+    {
+        "sentence": "Der Mars ist rot.",
+        "probe": "Der Mars ist blau.",
+        "label": "contradictory|contrary",
+    },
+    {"sentence": "Er kam im Mai.", "probe": "Er kam.", "label": "entails|contrary"},
+    *(
+        {"sentence": f"Das Rohr maß {n} Fuß.", "probe": f"Es maß unter {n + 1} Fuß.", "label": of}
+        for n, of in enumerate(["entails", "independent"] * 4, 2)
+    ),
+]
 
 
-def page(home: Path, collection="kepler", document="briefe") -> Path:
-    return home / "archive" / collection / document / "page_001.xml"
+@pytest.fixture(name="project")
+def small_project(home, tmp_path_factory):
+    """Built up to its report, in the current folder. It is built once and then copied."""
+    built = tmp_path_factory.getbasetemp() / "small-project"
+    if not (built / "runs" / "leaderboard.json").exists():
+        for number in range(2):
+            write_page(built / f"pages/notes/book{number}/page_0001.xml", SENTENCES[number::2])
+        write_lines(built / "own.jsonl", [{"format": 1, "classes": CLASSES.split()}, *OWN])
+        (built / "famulus.toml").write_text(SETTINGS)
+        update(Project.open(built, {})).raise_if_incomplete()
+    shutil.copytree(built, home, dirs_exist_ok=True)
+    return Project.open(home, {})
 
 
-def write_archive(home: Path, collections=("kepler", "kirch"), per_page=5):
-    """Two documents of one page for each collection."""
-    pages = [page(home, name, doc) for name in collections for doc in ("briefe", "tafeln")]
-    texts = statements(len(pages) * per_page * 37)[::37]
-    for number, path in enumerate(pages):
-        write_page(path, texts[number * per_page : (number + 1) * per_page])
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
-def edit_page(path: Path):
-    """Change one sentence."""
-    path.write_text(path.read_text("utf-8").replace("zweimal", "dreimal", 1), "utf-8")
+def rebuild_gold(project):
+    """Bring the benchmarks and their file up to date, and return what the file holds."""
+    targets = [Partition("benchmark", name) for name in ("notes", "own")]
+    update(project.reopened(), Scope(targets)).raise_if_incomplete()
+    return opened(project)
 
 
-def declare(home: Path, settings=SETTINGS):
-    (home / "famulus.toml").write_text(settings, "utf-8")
+def opened(project):
+    """``data/benchmark.json`` as an editor holds it."""
+    return json.loads(benchmark_file(project).read_text(encoding="utf-8"))
 
 
-def rebuilt(home: Path, **env) -> set[str]:
-    """Bring everything up to date, and return the partitions that were built for it."""
-    outcome = update(Project.open(home, env))
-    outcome.raise_if_incomplete()
-    return {str(partition) for partition in outcome.built if not partition.stage.endswith(".json")}
+def save(project, content):
+    benchmark_file(project).write_text(json.dumps(content, indent=2), encoding="utf-8")
+
+
+def attribute(content, probe):
+    """The attribute with this probe, and its sentence."""
+    return next(
+        (each, sentence)
+        for sentence in content["sentences"]
+        for each in sentence["attributes"]
+        if each["probe"] == probe
+    )
+
+
+def audit_rows(project):
+    return [json.loads(line) for line in audit_file(project).read_bytes().splitlines()]
+
+
+def evidence_of(project):
+    """As ``audit`` and ``review`` gather it, for all classifiers."""
+    runs = [*runs_named(project.runs, "lexical"), *runs_named(project.runs, "fast")]
+    return Evidence.gather(project, declared_collections(project), runs)
+
+
+def verdict(sentence="Der Mond scheint.", probe="Es ist hell.", **fields):
+    defaults = {
+        "collection": "notes",
+        "label": "entails",
+        "gold_status": "human",
+        "former_label": "independent",
+        "former_status": "generated",
+        "origin": "review",
+    }
+    return Verdict(sentence=sentence, probe=probe, **defaults | fields)

@@ -13,7 +13,8 @@ from famulus_pipeline.classifiers.registry import check_spec
 from famulus_pipeline.corpus.declared import choose_collections, declared_collections, default_root
 from famulus_pipeline.corpus.layout import find_collections
 from famulus_pipeline.gold.quota import spread
-from famulus_pipeline.llm.models import is_remote
+from famulus_pipeline.gold.written_store import load_stores
+from famulus_pipeline.llm.models import identity, is_remote, same_model
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import RESULTS, Scope
@@ -120,7 +121,7 @@ class ProbeWish:
 
     def choose(self, state: State, tell: Tell) -> list[str]:
         """The collections to probe."""
-        if self.drop and self.drop in (self.model, RULES):
+        if self.drop and identity(self.drop) in map(identity, [self.model or RULES, RULES]):
             raise InputError("--drop takes a model whose probes are to go, and not to be written.")
         remote = [
             model
@@ -133,7 +134,14 @@ class ProbeWish:
                 refusals[name] = f"{name} is imported gold, which brings its own probes"
             elif collection.private and remote:
                 refusals[name] = f"{name} is private, and {remote[0]} is a remote model"
+            elif self.verifier and not self._has_gold_to_verify(state, name, self.verifier):
+                refusals[name] = f"{name} has no probes of another model than {self.verifier}"
         return _choose(state, self.collections, refusals, tell)
+
+    def _has_gold_to_verify(self, state: State, name: str, verifier: str) -> bool:
+        writers = [store.generator for store in load_stores(state.project, name)]
+        writers.append(self.model or state.collections[name].generator)
+        return any(writer != RULES and not same_model(writer, verifier) for writer in writers)
 
     def declare(self, declaration: Declaration, names: list[str]) -> None:
         """Write it into the settings."""
@@ -142,7 +150,8 @@ class ProbeWish:
         quotas = {} if self.limit is None else spread(self.limit, sizes)
         for name in names:
             collection, values = state.collections[name], dict[str, Any]()
-            generator = self.model or (RULES if collection.generator == self.drop else None)
+            dropped = self.drop and identity(self.drop) == identity(collection.generator)
+            generator = self.model or (RULES if dropped else None)
             if generator and generator != collection.generator:
                 # A quota is there to save money, so it does not pass on to the rules.
                 values |= {"generator": generator}

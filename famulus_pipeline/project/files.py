@@ -59,11 +59,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def write_json(path: Path, content: Mapping[str, Any]) -> None:
-    """Replace a file by this object, with the format number first."""
+def json_bytes(content: Mapping[str, Any]) -> bytes:
+    """An object as it is stored, with the format number first."""
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    return orjson.dumps({"format": FORMAT, **content}, option=options)
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    """Replace a file by this object."""
     with replacing(path) as aside:
-        aside.write_bytes(orjson.dumps({"format": FORMAT, **content}, option=options))
+        aside.write_bytes(json_bytes(content))
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -27,11 +27,14 @@ def file_sha256(path: Path) -> str:
 
 @cache
 def code_version(*parts: str) -> str:
-    """Hash of these files and folders of the package, such as ``"gold/rules"``.
+    """Hash of the package's files and folders that match these patterns, like ``"gold/rules"``.
 
     It imports nothing, so asking whether a stage is stale stays cheap.
     """
     files: list[Path] = []
-    for part in map(_PACKAGE.joinpath, parts):
-        files += [part] if part.suffix else sorted(part.rglob("[!.]*.*"))
+    for part in parts:
+        if not (found := sorted(_PACKAGE.glob(part))):
+            raise FileNotFoundError(f"famulus_pipeline has no {part}")
+        for path in found:
+            files += sorted(path.rglob("[!.]*.*")) if path.is_dir() else [path]
     return short_id(*(file_sha256(file) for file in files if file.suffix != ".pyc"))

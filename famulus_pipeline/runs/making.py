@@ -70,11 +70,14 @@ def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> Run
 def _scored(project: Project, fields: dict[str, Any], frame: pl.DataFrame) -> RunRecord:
     now = datetime.now(UTC)
     tail = short_id(now, fields["classifier"], fields["collection"], fields["board"])[:8]
+    predictions = under_verdicts(frame, fields["verdicts"])
+    if fields["private"]:  # A rule that a model named can quote the sentence.
+        predictions = predictions.with_columns(rule=pl.lit(None, pl.String))
     made = {
         "run_id": f"{now:%Y%m%dT%H%M%S}-{tail}",
         "created_at": now.isoformat(),
         "environment": _environment(project.home),
-        "metrics": score(under_verdicts(frame, fields["verdicts"]), fields["classes"]),
+        "metrics": score(predictions, fields["classes"]),
     }
     return RunRecord.model_validate(fields | made)
 

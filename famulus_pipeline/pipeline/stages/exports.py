@@ -1,6 +1,5 @@
 """``data/sentences.json`` and ``data/benchmark.json``: the collections joined, for people."""
 
-from famulus_pipeline.gold.verdicts import read_verdicts, standing
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
 from famulus_pipeline.pipeline.stages.benchmark import reviews_version
@@ -52,7 +51,7 @@ def _stats(state: State) -> dict[str, object]:
 
 class BenchmarkFile(Stage):
     name = "benchmark.json"
-    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/edits.py")
+    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/seals.py")
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         return {
@@ -62,25 +61,18 @@ class BenchmarkFile(Stage):
         }
 
     def build(self, state: State, key: str, work: Work) -> Built:
-        from famulus_pipeline.gold.edits import benchmark_file
-        from famulus_pipeline.gold.export import probed_sentences
+        from famulus_pipeline.gold.export import write_benchmark
 
         # Once more, for edits that were saved while the earlier stages ran.
         keep_edits(state)
-        project, verdicts = state.project, standing(read_verdicts(state.project))
-        names = _built(state, "benchmark")
-        hashes = {
-            name: {board: of["benchmark_sha256"] for board, of in summary["boards"].items()}
-            for name in names
-            for summary in [state.summary(Partition("benchmark", name))]
-        }
-        sentences = [
-            sentence
-            for name in names
-            for sentence in probed_sentences(project, name, state.collections[name], verdicts)
-        ]
-        write_json(benchmark_file(project), {"benchmark_sha256": hashes, "sentences": sentences})
-        return Built("", [benchmark_file(project)])
+        collections = {name: state.collections[name] for name in _built(state, "benchmark")}
+        hashes = {name: _hashes(state, name) for name in collections}
+        return Built("", [write_benchmark(state.project, collections, hashes)])
+
+
+def _hashes(state: State, name: str) -> dict[str, str]:
+    boards = state.summary(Partition("benchmark", name))["boards"]
+    return {board: of["benchmark_sha256"] for board, of in boards.items()}
 
 
 def keep_edits(state: State) -> int:

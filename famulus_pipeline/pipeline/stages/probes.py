@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from famulus_pipeline.llm.request import Estimate
     from famulus_pipeline.llm.session import Session
 
-_WRITER = [
-    *(f"gold/written{part}" for part in (".py", "_requests.py", "_probes.txt", "_check.txt")),
-    "llm/prompts.py",
-]
+_RULES = ["gold/rules", "corpus/lexicon.py", "corpus/words"]
+_WRITER = ["gold/written*", "llm/prompts.py", "llm/definitions.txt", "logic"]
 
 
 class Probes(PerCollection):
@@ -34,7 +32,7 @@ class Probes(PerCollection):
     def inputs(self, state: State, key: str) -> dict[str, str]:
         collection = state.collections[key]
         settings = collection.model_dump(include={"generator", "probe_quota", "verifier"})
-        code = ["gold/rules"] if collection.generator == RULES else []
+        code = [*_RULES] if collection.generator == RULES else []
         code += _WRITER if self.models(state, key) else []
         code += ["gold/verifier.py", "bilateral"] if collection.verifier else []
         return {

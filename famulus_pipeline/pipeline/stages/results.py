@@ -1,9 +1,8 @@
 """``leaderboard``, and the ``docs_tables`` and ``report`` that are made of it."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, ClassVar
 
-from famulus_pipeline.gold.verdicts import read_verdicts, sample_counts
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
 from famulus_pipeline.pipeline.stages.benchmark import reviews_version
@@ -51,7 +50,7 @@ class Leaderboard(Stage):
 
 class DocsTables(Stage):
     name = "docs_tables"
-    code = ("report",)
+    code: ClassVar[tuple[str, ...]] = ("report",)
 
     def upstream(self, state: State, key: str) -> list[Partition]:
         return [LEADERBOARD]
@@ -69,6 +68,7 @@ class DocsTables(Stage):
 
 class Report(DocsTables):
     name = "report"
+    code = ("report", "review/sample.py")
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         return super().inputs(state, key) | {
@@ -86,10 +86,10 @@ class Report(DocsTables):
 
 def about(state: State) -> dict[str, Any]:
     """Whose gold it is, and how much of it was reviewed."""
-    return {
-        "collections": _about_collections(state),
-        "sample": sample_counts(read_verdicts(state.project)),
-    }
+    from famulus_pipeline.review.sample import sample_counts
+
+    built = [name for name in state.collections if state.intact(Partition("benchmark", name))]
+    return {"collections": _about_collections(state), "sample": sample_counts(state.project, built)}
 
 
 def _about_collections(state: State) -> dict[str, dict[str, Any]]:
