@@ -73,20 +73,22 @@ def _leaderboard(project: "Project", *, json: bool) -> None:
 
 def _details(project: "Project", name: str, *, json: bool) -> None:
     from famulus_pipeline.project.files import FORMAT
-    from famulus_pipeline.report.details import pooled_entries, print_details
-    from famulus_pipeline.report.leaderboard import runs_named
+    from famulus_pipeline.report.details import classifier_entries, print_details, run_entry
+    from famulus_pipeline.report.leaderboard import read_leaderboard, runs_named
 
-    records = runs_named(project.runs, name)
-    single = records[0] if records[0].run_id == name else None
-    if json and single:
-        print_json({"format": FORMAT, **single.model_dump()})
-    elif json:
-        boards = [{**gold, **entry} for gold, entry in pooled_entries(project.runs, records)]
-        print_json({"format": FORMAT, "boards": boards})
+    record = runs_named(project.runs, name)[0]
+    if record.run_id == name:
+        if json:
+            print_json({"format": FORMAT, **record.model_dump()})
+        else:
+            print_details([run_entry(project.runs, record)], record, console())
+        return
+    entries = classifier_entries(read_leaderboard(project.runs), record.classifier)
+    if json:
+        print_json({"format": FORMAT, "boards": [{**gold, **entry} for gold, entry in entries]})
     else:
-        print_details(pooled_entries(project.runs, records), single, console())
-    if not single:
-        _say_if_outdated(project)
+        print_details(entries, None, console())
+    _say_if_outdated(project)
 
 
 def _say_if_outdated(project: "Project") -> None:

@@ -38,6 +38,7 @@ def write_database(runs_dir: Path, leaderboard: Leaderboard) -> Path:
     with replacing(path) as aside:
         kept = _carry_over(path, aside, {record.run_id for record in records})
         with duckdb.connect(aside, config=dict(_OFFLINE)) as database:
+            database.execute("SET enable_progress_bar = false")
             if not kept:
                 empty = pl.DataFrame(schema={"run_id": pl.String, **PREDICTIONS})
                 _load(database, "CREATE TABLE predictions AS", empty)

@@ -1,6 +1,7 @@
 """One run, or one classifier's runs, in full."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,10 @@ from famulus_pipeline.report.board_tables import (
     why_apart,
 )
 from famulus_pipeline.report.matrix_table import class_table, matrix_tables
-from famulus_pipeline.report.pools import pools_by_board
-from famulus_pipeline.report.standings import Entry, Gold
+from famulus_pipeline.report.pools import Pool
+from famulus_pipeline.report.standings import Entry, Gold, Leaderboard
 from famulus_pipeline.report.table import Cell, Table
-from famulus_pipeline.report.terminal import print_heading, print_tables
+from famulus_pipeline.report.terminal import fits, print_heading, print_tables
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.runs.record import RunRecord
 
@@ -29,10 +30,20 @@ _SETUP = ("created_at", "parent", "version", "model", "mode", "decision", "bench
 _SETUP_TABLES = ("properties", "task", "environment", "usage")
 
 
-def pooled_entries(runs_dir: Path, records: Sequence[RunRecord]) -> list[tuple[Gold, Entry]]:
-    """One classifier's runs, pooled for each board."""
-    pools = pools_by_board(runs_dir, records)
-    return [(pool.gold, pool.entry()) for (pool,) in pools.values()]
+def run_entry(runs_dir: Path, record: RunRecord) -> tuple[Gold, Entry]:
+    """A single run, current or not, as if it were all that its classifier has."""
+    pool = Pool(runs_dir, [record])
+    return pool.gold, pool.entry(pool.collections, ranked=False)
+
+
+def classifier_entries(leaderboard: Leaderboard, classifier: str) -> list[tuple[Gold, Entry]]:
+    """A classifier's pooled runs on each board."""
+    return [
+        (Gold(board=board["board"], classes=board["classes"], credit=board["credit"]), entry)
+        for board in leaderboard["boards"]
+        for entry in board["entries"]
+        if entry["classifier"] == classifier
+    ]
 
 
 def print_details(
@@ -47,7 +58,7 @@ def print_details(
         print_heading(title, words.board_note(gold), console)
         metrics = entry["metrics"]
         tables = [
-            *matrix_tables(metrics, words),
+            *(_narrowed(table, console.width) for table in matrix_tables(metrics, words)),
             class_table(metrics, words),
             scores_table([entry], words),
             review_table([entry], words),
@@ -58,6 +69,18 @@ def print_details(
         print_tables(filled(tables), console)
     if record:
         print_tables([_setup_table(record, words)], console)
+
+
+def _narrowed(matrix: Table, width: int) -> Table:
+    """A matrix must stay in one piece, so on a narrow terminal its classes get numbers."""
+    if fits(matrix, width):
+        return matrix
+    numbers = [f"({n + 1})" for n in range(len(matrix.rows))]
+    return replace(
+        matrix,
+        header=[matrix.header[0], *numbers, *matrix.header[len(numbers) + 1 :]],
+        rows=[[f"{n} {row[0]}", *row[1:]] for n, row in zip(numbers, matrix.rows, strict=True)],
+    )
 
 
 def _runs_table(entry: Entry, words: Wording) -> Table:

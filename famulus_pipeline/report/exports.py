@@ -25,8 +25,8 @@ _LATEX = str.maketrans(
         "*": "{*}",
     }
 )
-#: A column with longer texts than this is set as a paragraph.
-_PROSE = 40
+#: A column whose texts have more words than this is set in paragraphs.
+_PROSE = 5
 
 
 def table_csv(table: Table) -> str:
@@ -40,26 +40,25 @@ def table_csv(table: Table) -> str:
             for end, word in enumerate(("low", "high")):
                 heading = _spreadsheet_value(f"{title} {word}")
                 columns.append([heading, *(bounds and bounds[end] for bounds in intervals)])
-    # Without the byte order mark, Excel misreads umlauts.
     text = io.StringIO()
     csv.writer(text).writerows(zip(*columns, strict=True))
+    # Without the byte order mark, Excel misreads umlauts.
     return f"\ufeff{text.getvalue()}"
 
 
 def table_latex(table: Table, caption: str) -> str:
     """A floating table that shrinks to the line's width if it must."""
     rows = table.texts()
-    prose = [any(len(row[n]) > _PROSE for row in rows) for n in range(len(table.header))]
-    paragraph = rf"p{{{0.56 / max(sum(prose), 2):.2f}\linewidth}}"
+    prose = [any(len(row[n].split()) > _PROSE for row in rows) for n in range(len(table.header))]
+    paragraph = rf"p{{{0.7 / max(sum(prose), 2):.2f}\linewidth}}"
     columns = (
         "r" if numeric else paragraph if long else "l"
         for numeric, long in zip(table.numeric(), prose, strict=True)
     )
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}.",
+        r"% Needs \usepackage{booktabs,graphicx} and, with pdfLaTeX, \usepackage[T1]{fontenc}.",
         r"\begin{table}",
         r"\centering\footnotesize",
-        rf"\caption{{{_latex(caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         r"\toprule",
@@ -68,6 +67,7 @@ def table_latex(table: Table, caption: str) -> str:
         *map(_latex_row, rows),
         r"\bottomrule",
         r"\end{tabular}}",
+        rf"\caption{{{_latex(caption)}}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

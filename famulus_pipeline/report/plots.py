@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from famulus_pipeline.report.board_tables import ranking_name, ranking_title, shown_name
 from famulus_pipeline.report.drawing import BLUE, HEAD, INK, MUTED, Drawing, text_width
@@ -10,7 +10,7 @@ from famulus_pipeline.report.standings import Entry, Ranking
 from famulus_pipeline.report.table import Figure
 from famulus_pipeline.report.wording import Wording
 
-_WIDTH, _ROW, _PLOT_HEIGHT, _LINE = 520, 32, 170, 15
+_WIDTH, _ROW, _PLOT_HEIGHT, _LINE = 520, 40, 170, 15
 _SCORE_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
 
 
@@ -25,25 +25,25 @@ class _Point:
 def ranking_plot(ranking: Ranking, board: str, words: Wording) -> Drawing:
     """A bar for each classifier and baseline, with its interval."""
     rows = [row for row in ranking["rows"] if row["metrics"]["macro_f1"] is not None]
-    names = [shown_name(row, words) for row in rows]
-    left = max(map(text_width, names), default=0) + 10
-    span = max(_WIDTH - left - 50, 280)
+    left, span = 10, _WIDTH - 60
     bottom = HEAD + max(len(rows) * _ROW, _PLOT_HEIGHT)
     title = words("ranking_plot", board=words.board_title(board))
     subtitle = ranking_title(ranking, words)
-    drawing = Drawing(ranking_name(ranking), title, subtitle, left + span + 50, bottom + 26)
+    drawing = Drawing(ranking_name(ranking), title, subtitle, _WIDTH, bottom + 26)
     for tick in _SCORE_TICKS:
         x = left + tick * span
         drawing.line(x, HEAD, x, bottom)
         drawing.text(x, bottom + 14, words.number(tick, 1), text_anchor="middle", fill=MUTED)
-    for n, (name, row) in enumerate(zip(names, rows, strict=True)):
-        y, value = HEAD + (n + 0.5) * (bottom - HEAD) / len(rows), row["metrics"]["macro_f1"]
+    for n, row in enumerate(rows):
+        y = HEAD + (n + 0.5) * (bottom - HEAD) / len(rows) + 8
+        value = row["metrics"]["macro_f1"]
         low, high = row["metrics"]["intervals"]["macro_f1"] or (value, value)
         ink, fill = (INK, "#6fa6cb") if row["rank"] else (MUTED, "#cdd2d9")
-        drawing.text(left - 10, y, name, text_anchor="end", fill=ink)
-        drawing.add("rect", x=left, y=y - 9, width=value * span, height=18, fill=fill)
+        # Names can be as long as the plot is wide, so they stand above their bars.
+        drawing.text(left + 3, y - 16, shown_name(row, words), fill=ink)
+        drawing.add("rect", x=left, y=y - 7, width=value * span, height=14, fill=fill)
         if low < high:
-            whisker = f"M{left + low * span:.1f} {y - 4}v8m0-4H{left + high * span:.1f}m0-4v8"
+            whisker = f"M{left + low * span:.1f} {y - 4:.1f}v8m0-4H{left + high * span:.1f}m0-4v8"
             drawing.add("path", d=whisker, stroke=ink, stroke_width=1.4, fill="none")
         drawing.text(left + high * span + 7, y, words.number(value, 3), fill=ink)
     return drawing
@@ -82,9 +82,26 @@ def _point(entry: Entry, across: float, words: Wording) -> _Point:
     return _Point(shown_name(entry, words), across, Figure.of(entry["metrics"], "macro_f1"))
 
 
+def _keyed(points: Sequence[_Point]) -> tuple[list[_Point], list[str]]:
+    """The points with keys for the labels that are too long for the plot, and the keys' legend."""
+    keyed: list[_Point] = []
+    legend: list[str] = []
+    for point in points:
+        if text_width(point.label) > _WIDTH / 3:
+            key = f"({len(legend) + 1})"
+            legend.append(f"{key} {point.label}")
+            point = replace(point, label=key)
+        keyed.append(point)
+    return keyed, legend
+
+
 def _scatter(name: str, ticks: Sequence[str], points: Sequence[_Point], words: Wording) -> Drawing:
     left, span, bottom = 34, _WIDTH - 74, HEAD + _PLOT_HEIGHT
-    drawing = Drawing(name, words(f"{name}_plot"), words(f"{name}_axes"), _WIDTH, bottom + 44)
+    points, legend = _keyed(points)
+    size = _WIDTH, bottom + 46 + len(legend) * (_LINE + 2)
+    drawing = Drawing(name, words(f"{name}_plot"), words(f"{name}_axes"), *size)
+    for n, line in enumerate(legend):
+        drawing.text(0, bottom + 54 + n * (_LINE + 2), line, font_size=12, fill=MUTED)
     drawing.text(left + span / 2, bottom + 34, words(f"{name}_across"), text_anchor="middle")
 
     def height(score: float) -> float:
@@ -115,6 +132,8 @@ def _scatter(name: str, ticks: Sequence[str], points: Sequence[_Point], words: W
             if start < other_end and other_start < start + width:
                 y = max(y, other_y + _LINE)
         taken.append((start, start + width, y))
+        if y != height(point.score.value):
+            drawing.line(x, height(point.score.value), x + (-8 if leftward else 8), y, stroke=MUTED)
         anchor = "end" if leftward else "start"
         drawing.text(x - 10 if leftward else x + 10, y, point.label, text_anchor=anchor)
     return drawing

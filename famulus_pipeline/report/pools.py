@@ -62,7 +62,7 @@ class Pool:
         """The metrics over all its pairs."""
         return full_metrics(self.outcomes)
 
-    def entry(self, collections: Sequence[str] = (), *, ranked: bool = True) -> Entry:
+    def entry(self, collections: Sequence[str], *, ranked: bool) -> Entry:
         """All that is reported of it, on a board with these collections."""
         missing = [name for name in collections if name not in self.collections]
         standing: Standing

@@ -1,6 +1,6 @@
 """Leaderboards and tables on a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich import table as rich_table
@@ -45,7 +45,8 @@ def print_tables(tables: Iterable[Table], console: Console, said: set[str] | Non
     said = set() if said is None else said
     for table in tables:
         print_line(table.title, console, "bold")
-        console.print(_grid(table, console.width))
+        for grid in _grids(table, console.width):
+            console.print(grid)
         for note in table.notes:
             if note not in said:
                 print_line(note, console, "dim")
@@ -53,28 +54,58 @@ def print_tables(tables: Iterable[Table], console: Console, said: set[str] | Non
         console.print()
 
 
-def _grid(table: Table, width: int) -> rich_table.Table:
-    """The table within this width: headings wrap first, then intervals go under the values."""
-    header, rows = list(map(printable, table.header)), table.texts()
-    widths = _widths([header, *rows])
-    longest_words = [max(title.split(), key=len, default="") for title in header]
-    for gap in (" ", "\n"):
-        if sum(widths) + _GUTTER * (len(widths) - 1) > width:
-            rows = table.texts(gap)
-            widths = _widths([longest_words, *rows])
+def fits(table: Table, width: int) -> bool:
+    """Whether a table's rows each take one line of this width, under headings that may wrap."""
+    return _total(_widths(table, " ")) <= width
+
+
+def _grids(table: Table, width: int) -> Iterator[rich_table.Table]:
+    """The table within this width. A number is never cut, since that would make it a wrong one.
+
+    First headings wrap; then intervals go under their values; then the last columns continue in
+    a further grid, which repeats the columns of text.
+    """
+    gap = " " if fits(table, width) else "\n"
+    widths, numeric = _widths(table, gap), table.numeric()
+    unwrapped = [max(each, len(title)) for each, title in zip(widths, table.header, strict=True)]
+    if _total(unwrapped) <= width:
+        widths = unwrapped
+    elif _total(widths) > width and any(numeric):
+        widths = [min(each, width // 3) for each in widths]
+    labels = [n for n, figures in enumerate(numeric) if not figures]
+    chosen: list[int] = []
+    for n in (n for n, figures in enumerate(numeric) if figures):
+        if chosen and _total([widths[each] for each in (*labels, *chosen, n)]) > width:
+            yield _grid(table, gap, {each: widths[each] for each in sorted(labels + chosen)})
+            chosen = []
+        chosen.append(n)
+    yield _grid(table, gap, {each: widths[each] for each in sorted(labels + chosen)})
+
+
+def _grid(table: Table, gap: str, widths: dict[int, int]) -> rich_table.Table:
+    """Some of a table's columns, given by number with their widths."""
     grid = rich_table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, _GUTTER - 1, 0, 0)
     )
-    for title, numeric, most in zip(header, table.numeric(), widths, strict=True):
-        # Folded, never cut: a number that has lost digits is a wrong one.
+    numeric = table.numeric()
+    for n, width in widths.items():
+        title = Text(printable(table.header[n]))
         grid.add_column(
-            Text(title), justify="right" if numeric else "left", max_width=most, overflow="fold"
+            title, justify="right" if numeric[n] else "left", max_width=width, overflow="fold"
         )
-    for row in rows:
-        grid.add_row(*map(Text, row))
+    for row in table.texts(gap):
+        grid.add_row(*(Text(row[n]) for n in widths))
     return grid
 
 
-def _widths(rows: list[list[str]]) -> list[int]:
-    columns = zip(*rows, strict=True)
-    return [max(len(line) for cell in cells for line in cell.split("\n")) for cells in columns]
+def _widths(table: Table, gap: str) -> list[int]:
+    """What each column needs at least: its longest line, or the longest word of its heading."""
+    rows = table.texts(gap)
+    return [
+        max(map(len, [*title.split(), *(line for row in rows for line in row[n].split("\n"))]))
+        for n, title in enumerate(table.header)
+    ]
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + _GUTTER * (len(widths) - 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from famulus_pipeline.logic.relations import INDEPENDENT, LABELS, converse
 from famulus_pipeline.scoring.outcomes import ANSWERS, NOWHERE, UNRELATED, Array, Outcomes
-from famulus_pipeline.scoring.uncertainty import Estimate, Groups
+from famulus_pipeline.scoring.uncertainty import Estimate, Groups, leaving_out
 
 #: A rate's name, and for each pair what it adds to the numerator and to the denominator.
 Rate = tuple[str, Array, Array]
@@ -26,7 +26,8 @@ def estimates(outcomes: Outcomes) -> Iterator[tuple[str, Estimate]]:
 
 def rate(hits: Array, cases: Array, groups: Groups) -> Estimate:
     """The ratio of two counts per pair."""
-    return Estimate(_ratio(groups.totals(hits), groups.totals(cases)), groups.sums(cases))
+    sizes = groups.sums(cases)
+    return Estimate(_ratio(groups.totals(hits), leaving_out(sizes)), sizes, is_rate=True)
 
 
 def agreement(outcomes: Outcomes, groups: Groups) -> dict[str, Estimate]:

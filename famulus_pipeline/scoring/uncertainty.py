@@ -35,8 +35,12 @@ class Groups:
 
     def totals(self, counts: Array) -> Array:
         """A count per pair, summed over all groups and then over all but each one."""
-        sums = self.sums(counts)
-        return float(sums.sum()) - np.concatenate(([0.0], sums))
+        return leaving_out(self.sums(counts))
+
+
+def leaving_out(sums: Array) -> Array:
+    """The total of the groups' sums, followed by the total without each one."""
+    return float(sums.sum()) - np.concatenate(([0.0], sums))
 
 
 def effective_groups(sizes: Array) -> float:
@@ -54,6 +58,8 @@ class Estimate:
     """How many of the cases behind the score each group has."""
     least: float = 0.0
     """The lowest value that the score can take. The highest is 1."""
+    is_rate: bool = False
+    """Whether all cases weigh alike. In macro F1, those of a rare label weigh more."""
 
     @property
     def value(self) -> float | None:
@@ -73,12 +79,17 @@ class Estimate:
         shares = (self.scores - self.least) / span
         share = float(shares[0])
         variance, freedom = _jackknife(shares[1:])
-        if variance:
+        # A perfect score shows no variance, and a whole group may yet fail at once.
+        cases = groups = effective_groups(self.cases)
+        if variance and 0 < share < 1:
             # Groups can make a score less certain than single cases would, never more.
             cases = min(share * (1 - share) / variance, float(self.cases.sum()) * span**2)
-        else:  # a perfect score shows no variance, and a whole group may yet fail at once
-            cases = effective_groups(self.cases)
-        bounds = wilson(share, cases, _critical(freedom)) if cases else (0.0, 1.0)
+        critical = _critical(freedom)
+        if self.is_rate:
+            # At worst each group is a single case, however few of them make up the variance.
+            worst = _critical(groups - 1) * math.sqrt(max(cases / groups, 1))
+            critical = min(critical, worst)
+        bounds = wilson(share, cases, critical)
         return [round(self.least + span * bound, _DIGITS) for bound in bounds]
 
 

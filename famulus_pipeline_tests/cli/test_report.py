@@ -5,6 +5,7 @@ import sys
 import pytest
 from rich.console import Console
 
+from famulus_pipeline.report.details import print_details, run_entry
 from famulus_pipeline.report.leaderboard import (
     build_leaderboard,
     read_leaderboard,
@@ -60,6 +61,16 @@ def test_no_score_is_cut_on_a_narrow_terminal(runs, home, width):
         print_leaderboard(leaderboard, console)
     low, high = leaderboard["boards"][0]["entries"][0]["metrics"]["intervals"]["macro_f1"]
     assert f"[{low:.3f}, {high:.3f}]" in printed.get()
+
+
+def test_a_narrow_terminal_shows_every_column_and_keeps_the_matrix_whole(runs, home):
+    record, console = runs["fast", "kirch"], Console(width=60)
+    with console.capture() as printed:
+        print_leaderboard(read_leaderboard(home / "runs"), console)
+        print_details([run_entry(home / "runs", record)], record, console)
+    lines = [line.split() for line in printed.get().splitlines()]
+    assert ["(2)", "entails", *map(str, record.metrics["matrix"]["counts"][1])] in lines
+    assert any(line[:2] == ["rank", "classifier"] and "related" in line for line in lines)
 
 
 def test_one_run_shows_its_matrix_and_how_it_was_made(runs, famulus):

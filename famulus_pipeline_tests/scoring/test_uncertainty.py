@@ -48,6 +48,11 @@ def test_repeating_pairs_within_their_groups_does_not_narrow_the_interval():
     assert accuracy(pl.concat([frame] * 20)).interval() == accuracy(frame).interval()
 
 
+def test_a_single_mistake_among_independent_pairs_gets_about_wilsons_interval():
+    found = accuracy(marked([n > 0 for n in range(70)]))
+    assert found.interval() == pytest.approx(wilson(69 / 70, 70), abs=0.005)
+
+
 def test_a_perfect_score_is_not_certain():
     low, high = accuracy(marked([True] * 40)).interval()
     assert (0.85 < low < 0.95, high) == (True, 1)
