@@ -8,13 +8,30 @@ import polars as pl
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.lexicon import known_languages, words
 
-LONGEST = 1200
+LONGEST = 1500
 """Characters. Past this, a "sentence" is several whose stops were lost."""
 
 _READING, _SPACED, _LANGUAGE = pl.col("reading"), pl.col("spaced"), pl.col("language")
 _CLOSING = r"""[)\]"'“”‘’«»›‹$\\ ]*\z"""
 _OPENING = r"""\A[(\["'„“‘‚«»›‹ ]*"""
-_UNREADABLE = rf"[\x{{fffd}}\x{{e000}}-\x{{f8ff}}{page.GAP}]|\[\?+\]|\[(?:illegible|unleserlich)\]"
+_UNREADABLE = r"[\x{fffd}\x{e000}-\x{f8ff}]|\[\?+\]|\[(?:illegible|unleserlich)\]"
+_NOISE = r"[#|~^{}_■□▪•¦@]|[a-z][0-9%][a-z]|[bcdfghjklmnpqrstwxz]{9}"
+# "Man nehme", "Sehen Sie", "Nehmen wir an", "Es sei".
+_GERMAN_ORDER = (
+    r"\A(?:Man (?:[a-zäöüß]+[^t ]e|[a-z]+(?:acht|halt|richt|schütt)e)"
+    r"|[A-Z][a-zäöüß]+en (?:Sie|wir)|Es se[iy]) "
+)
+_GERMAN_NO_ORDER = r"\A(?:Man (?:w[uü]rde|habe|wäre|könne|müsse)|Haben|Wollen|Können|Denen) "
+_LOW_WORD = r" \p{Ll}{2,}(?:[ ,;:]|\.\W*\z)"
+_LATIN_VERB = r"\p{Ll}(?:t|tur|mus|mur|o|or|[uvxs]i|ere|ris|rim|bam|as|es)(?:que)?[ ,;:.]"
+# The usual case, told cheaply: before any comma, a noun and then a word that ends like a verb.
+_GERMAN_VERB = r"\A[^,]* [A-ZÄÖÜ][a-zäöüß]+ [a-zäöüß]{4,}te? "
+_GERMAN_RELATIVE = r", (?:[a-zü]+ )?(?:welche[mnrs]?|die|der|das|dessen|deren) [^,]*\z"
+_GERMAN_ADJECTIVE = (
+    r" [a-zäöüß]+(?:lich|isch|end)e[mnrs]?  \p{Lu}"
+    r"|(?:·|\A(?:Der|Die|Das|Eine?))(?:  [a-zäöüß]+e[mnrs]?,?)+  \p{Lu}"
+    r"| [a-zäöüß]+(?:ischen?|e[ms]|ige[rs])\b"
+)
 _GERMAN_SUBJECTS = ("ich", "er", "es", "wir", "man", "sich")
 
 
@@ -35,9 +52,9 @@ def why_dropped(sentences: pl.DataFrame) -> pl.Series:
             "question": _READING.str.contains(rf"\?[!?.]*{_CLOSING}"),
             "command": _is_command(),
             "exclamation": _READING.str.contains(rf"!{_CLOSING}"),
-            "debris": _READING.str.contains(_UNREADABLE) | pl.col("marked").str.contains(page.GAP),
-            "fragment": _is_cut() | (pl.col("words") < 2) | pl.col("no_predicate"),
+            "debris": _is_debris(),
             "list": _is_reference(),
+            "fragment": _is_cut() | (pl.col("words") < 2) | pl.col("no_predicate"),
             "too long": _READING.str.len_chars() > LONGEST,
         }
     )
@@ -59,15 +76,17 @@ def _is_command() -> pl.Expr:
         [code + word for code in known_languages() for word in words("commands", code)]
     )
     start = _READING.str.head(32)
-    german = start.str.contains(
-        r"\A(?:Man (?:[a-zäöüß]+[^t ]e|[a-z]+(?:acht|halt|richt|schütt)e) |[A-Z][a-zäöüß]+en (?:Sie|wir) |Es sei )"
-    ) & ~start.str.contains(
-        r"\AMan (?:w[uü]rde|habe|wäre|könne|müsse)|\A(?:Haben|Wollen|Können|Denen) "
-    )
+    german = start.str.contains(_GERMAN_ORDER) & ~start.str.contains(_GERMAN_NO_ORDER)
     french = start.str.contains(r"\A\p{Lu}\p{Ll}{2,}ez\b") & ~start.str.starts_with("Assez")
     # "Setzen wir a für b, so folgt …" is a conditional.
-    conditional = _READING.str.contains_any([", so ", ", dann "])
+    conditional = _READING.str.contains(", (?:so [^d]|so d[^a]|dann )")
     return (listed | ((_LANGUAGE == "de") & german) | ((_LANGUAGE == "fr") & french)) & ~conditional
+
+
+def _is_debris() -> pl.Expr:
+    """It has an unreadable place, or signs that OCR makes of specks and ornaments."""
+    noisy = (_READING.str.count_matches(_NOISE) > 1) & ~pl.col("has_formula")
+    return pl.col("marked").str.contains(page.GAP) | _READING.str.contains(_UNREADABLE) | noisy
 
 
 def _is_cut() -> pl.Expr:
@@ -90,47 +109,47 @@ def _is_reference() -> pl.Expr:
 
 
 def _lacks_predicate(sentences: pl.DataFrame) -> pl.Series:
-    """No word of it can be a finite verb. Only short or doubtful sentences are looked at."""
-    relative_only = (
-        (_LANGUAGE == "de") & (pl.col("words") < 16) & _READING.str.contains(", ", literal=True)
+    """No word of it can be the verb of a main clause. Long sentences are given the benefit."""
+    short_german = (_LANGUAGE == "de") & (pl.col("words") < 16)
+    doubtful = (~pl.col("has_verb") & (pl.col("words") < 40)) | (
+        short_german & _READING.str.contains_any([", d", " welche"])
     )
-    doubtful = (
-        sentences.select("reading", "language", "words", "has_verb")
+    rows = (
+        sentences.select("reading", "language", doubtful=doubtful)
         .with_row_index()
-        .filter((~pl.col("has_verb") & (pl.col("words") < 40)) | relative_only)
+        .filter("doubtful")
     )
+    lacking = pl.concat(
+        [
+            rows.filter(_LANGUAGE == "de", ~_READING.str.contains(_GERMAN_VERB)).filter(
+                ~_has_german_verb()
+            ),
+            rows.filter(_LANGUAGE == "la").filter(~_READING.str.contains(_LATIN_VERB)),
+            rows.filter(~_LANGUAGE.is_in(["de", "la"])).filter(~_READING.str.contains(_LOW_WORD)),
+        ]
+    )
+    return pl.repeat(False, len(sentences), eager=True).scatter(lacking["index"], True)
+
+
+def _has_german_verb() -> pl.Expr:
+    """Nouns have capitals, so a verb is what remains without small words and adjectives."""
     small = words("function", "de").difference(_GERMAN_SUBJECTS)
-    german = (
-        _READING.str.replace(r", (?:\w+ )?(?:welche[mnrs]?|die|der|das|dessen|deren) [^,]*\z", "")
+    blanks = {f" {word} ": " · " if word in words("determiners") else " _ " for word in small}
+    return (
+        _READING.str.replace(_GERMAN_RELATIVE, "")
+        # Each word gets a space of its own on both sides.
         .str.replace_all(" ", "  ", literal=True)
-        .str.replace_many({f" {word} ": " · " for word in small})
-        # Adjectives: by their suffix, or between an article and a noun.
-        .str.replace_all(
-            r" [a-zäöüß]+(?:lich|isch|ig|end)e[mnrs]?  \p{Lu}|(?:·|,|\A\w+e[mnrs]?,)(?:  [a-zäöüß]+e[mnrs]?,?)+  \p{Lu}",
-            " X",
-        )
-        .str.contains(r" [a-zäöüß]{2,}(?:[ ,;:]|\.\W*\z)|\A(?:Ich|Er|Es|Wir|Man|Sie) ")
+        .str.replace_many(blanks)
+        .str.replace_all(_GERMAN_ADJECTIVE, " X")
+        .str.contains(rf"{_LOW_WORD}|\A(?:Ich|Er|Es|Wir|Man|Sie) ")
     )
-    latin = _READING.str.contains(
-        r"(?:t|tur|mus|mur|o|or|[uvxs]i|ere|ris|rim|bam|as|es)(?:que)?(?:[ ,;:.]|\z)"
-    )
-    other = _READING.str.contains(r" \p{Ll}{2,}(?:[ ,;:]|\.\W*\z)") & (pl.col("words") > 2)
-    found = (
-        pl.when(_LANGUAGE == "de")
-        .then(german)
-        .when(_LANGUAGE == "la")
-        .then(latin & (pl.col("words") > 2))
-        .otherwise(other)
-    )
-    lacking = doubtful.filter(~found)["index"]
-    return pl.int_range(len(sentences), eager=True, dtype=pl.UInt32).is_in(lacking.implode())
 
 
 def _stands_in_list() -> pl.Expr:
     """It has no sure verb, and most of its neighbours are scraps: a title among titles."""
-    scrap = pl.col("dropped").is_in(["fragment", "list", page.HEADING]).fill_null(False)
+    scrap = pl.col("dropped").is_in(["fragment", "list"]).fill_null(False)
     around = scrap.cast(pl.Float32).rolling_mean(11, center=True).over("document")
-    return (around > 0.5) & ~pl.col("has_verb")
+    return (around > 0.5) & ~pl.col("has_verb") & (pl.col("words") < 16)
 
 
 def _is_repeated() -> pl.Expr:

@@ -18,8 +18,10 @@ _LONGEST = 90
 
 _WORD = re.compile(r"[^\W\d_]{3}")
 _NO_LETTER = re.compile(r"[\W\d_]+")
+_ROMAN = r"(?i:(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))"
+# With a full stop, four digits are a year that ends a sentence.
 _PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:Seite|Page|Pag|S|p|fol|Bl)\.? ?)?(?:\d{1,4}[rv]?|[ivxlc]{1,7}|[IVXLC]{1,7})\W*"
+    rf"\W*(?:(?:Seite|Page|Pag|S|p|fol|Bl)\.? ?)?(?:(?!\d{{4}}\.)\d{{1,4}}[rv]?|{_ROMAN})\W*"
 )
 _NUMBERED = re.compile(r"\A\d{1,4} \D|\D \d{1,4}\Z")
 _SIGNATURE = re.compile(
@@ -37,7 +39,7 @@ class _Edges(NamedTuple):
 
 def without_furniture(pages: Sequence[Page]) -> list[list[Block]]:
     """The blocks of a document's pages, with the furniture in blocks of its own."""
-    edges = [_edges(one.blocks) for one in pages]
+    edges = [_edges(one) for one in pages]
     nearby = [
         edges[max(place - NEIGHBOURS, 0) : place] + edges[place + 1 : place + 1 + NEIGHBOURS]
         for place in range(len(pages))
@@ -53,8 +55,10 @@ def without_furniture(pages: Sequence[Page]) -> list[list[Block]]:
     return result[::-1]
 
 
-def _edges(blocks: list[Block]) -> _Edges:
-    texts = [block.text for block in blocks if block.role == page.TEXT]
+def _edges(one: Page) -> _Edges:
+    texts = [block.text for block in one.blocks if block.role == page.TEXT]
+    if not one.lined:
+        return _Edges({_letters(text) for text in texts[:2] if len(text) <= _LONGEST}, set())
     return _Edges(
         {_letters(line) for line in _short_lines(texts, top=True)},
         {_letters(line) for line in _short_lines(texts[::-1], top=False)},
@@ -130,20 +134,32 @@ def _cut_bottom(
         rest, _, line = block.text.rpartition("\n")
         if len(line := line.strip()) > _LONGEST:
             break
+        above = next((b.text for b in blocks[:place][::-1] if b.role == page.TEXT), "")
         if _is_catchword(line, following):
             role, following = page.CATCHWORD, ""
-        elif (lined or not rest) and (found := _bottom_role(line, rest, near, lined)):
+        elif (lined or not rest) and (found := _bottom_role(line, rest, above, near, lined)):
             role = found
         else:
             break
         blocks[place : place + 1] = _parts(block, (page.TEXT, rest), (role, line))
+    if place >= 0 and blocks[place].role == page.TEXT and following:
+        blocks[place : place + 1] = _without_repeated_word(blocks[place], following.split()[0])
     return blocks
 
 
+def _without_repeated_word(block: Block, first: str) -> list[Block]:
+    """A catchword that was transcribed as the last word of its paragraph."""
+    if len(first) > 3 and first.isalpha() and block.text.endswith(f" {first}"):
+        return _parts(block, (page.TEXT, block.text[: -len(first)]), (page.CATCHWORD, first))
+    return [block]
+
+
 def _is_catchword(line: str, following: str) -> bool:
+    if len(line) > 32 or line.count(" ") > (1 if is_closed(line) else 4):
+        return False
     if (mark := _SIGNATURE.match(line)) and mark.end() < len(line):
         line = line[mark.end() :]
-    if len(line) > 24 or not (letters := _letters(line)):
+    if not (letters := _letters(line)):
         return False
     start = "".join(map(_letters, following.split()[: len(line.split())]))
     # A catchword may be a first syllable, but "in" is not the catchword of "indem" by chance.
@@ -152,8 +168,10 @@ def _is_catchword(line: str, following: str) -> bool:
     )
 
 
-def _bottom_role(line: str, above: str, near: list[_Edges], lined: bool) -> str | None:
-    ends_sentence = is_closed(line) and bool(above) and not is_closed(above)
+def _bottom_role(line: str, rest: str, above: str, near: list[_Edges], lined: bool) -> str | None:
+    """``rest`` is the line's block without it, and ``above`` the block before."""
+    before = rest or (above if lined else "")
+    ends_sentence = is_closed(line) and bool(before) and not is_closed(before)
     if _PAGE_NUMBER.fullmatch(line) and not ends_sentence:
         return page.PAGE_NUMBER
     if _SIGNATURE.fullmatch(line) or (lined and len(line) == 1 and not line.islower()):
@@ -164,12 +182,13 @@ def _bottom_role(line: str, above: str, near: list[_Edges], lined: bool) -> str 
     if recurs and (is_title(line) or "://" in line):
         return page.FOOTER
     # Stamps and running heads in a region of their own, which the file lists last.
-    stray = len(above) < 40 and is_title(line) and (not above or is_title(above))
-    return page.FOOTER if stray else None
+    apart = len(rest) < 40 and is_title(line) and (not rest or is_title(rest))
+    begins_nothing = line.isupper() or is_closed(line) or ("\n" in above and not is_closed(above))
+    return page.FOOTER if apart and begins_nothing else None
 
 
 def _is_wordless(line: str) -> bool:
-    return not _WORD.search(line) and not (line[0].islower() and len(line) > 1)
+    return not (_WORD.search(line) or is_closed(line) or (line[0].islower() and len(line) > 1))
 
 
 def _parts(block: Block, *parts: tuple[str, str]) -> list[Block]:

@@ -84,7 +84,7 @@ def harvest(
 def _read(writer: ShardWriter, documents: list[Document], progress: Progress) -> dict[str, Entry]:
     pages = {document.name: len(document.files) for document in documents}
     done, total = 0, sum(pages.values())
-    entries = {}
+    entries: dict[str, Entry] = {}
     progress(f"harvest {writer.name}", done, total)
     for written in writer.write_all(documents):
         entries |= {entry.document: entry for entry in written}
@@ -124,10 +124,12 @@ def _sample(folder: Path, entries: list[Entry], per_doc: int, seed: int) -> pl.D
     rank = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64).xor(key) * factor
     parts = []
     for stretch in store.stretches(folder, entries):
-        statements = stretch.filter(pl.col("dropped").is_null())
+        wanted = pl.col("dropped").is_null()
         if per_doc:
-            statements = statements.filter(rank.rank("ordinal").over("document") <= per_doc)
-        parts.append(statements.collect())
+            lowest = stretch.filter(wanted).filter(rank.rank("ordinal").over("document") <= per_doc)
+            wanted &= pl.col("id").is_in(lowest.select("id").collect().to_series().implode())
+        # A filtered frame keeps the whole shard's strings alive, and a copy does not.
+        parts.append(pl.read_ipc(stretch.filter(wanted).collect().write_ipc(None).getvalue()))
     return pl.concat([SENTENCES.to_frame(), *parts])
 
 

@@ -15,12 +15,8 @@ DEFAULT_QUERY = "SELECT * FROM pages"
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _LAST_NUMBER = re.compile(r"(\d+)\D*\Z")
 # The archive is only ever read: no other file, no extension, no temporary folder beside it.
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "temp_directory": "",
-    "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "threads": 1,
-}
+_CONFINE = """SET temp_directory = ''; SET autoinstall_known_extensions = false;
+    SET enable_external_access = false"""
 
 
 class UnusableIndexError(Exception):
@@ -51,8 +47,8 @@ def _rows(path: Path, query: str) -> list[dict[str, object]]:
     import duckdb
 
     try:
-        with duckdb.connect(path, read_only=True, config=_CONFIG) as connection:
-            result = connection.execute(query)
+        with duckdb.connect(path, read_only=True) as connection:
+            result = connection.execute(_CONFINE).execute(query)
             columns = [column[0].lower() for column in result.description or ()]
             if "page" not in columns or "text" not in columns:
                 raise UnusableIndexError("the query gives no columns page and text")

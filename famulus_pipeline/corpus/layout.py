@@ -11,7 +11,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.hashing import digest
@@ -31,7 +30,8 @@ _PAGE_FOLDERS = ("pages", "page", "gt-page", "alto")
 File = tuple[str, int, int]
 
 
-class Folder(NamedTuple):
+@dataclass(frozen=True)
+class Folder:
     """The visible entries of a folder. Folders and the index go by their lower-case names."""
 
     pages: list[File]

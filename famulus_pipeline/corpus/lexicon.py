@@ -5,7 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["function", "verbs", "endings", "starters", "commands", "titles", "abbreviations"]
+Kind = Literal[
+    "function", "verbs", "endings", "starters", "commands", "titles", "abbreviations", "determiners"
+]
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
 
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.lexicon import words
@@ -12,19 +13,19 @@ _WORD = re.compile(r"[^\W\d_]{2}[^\W\d_\u0364]*(?:\u0364[^\W\d_]*)*")
 _FOOTNOTE = re.compile(
     r"^(?:[⁰¹²³⁴-⁹]+\)?|\(?[*†]+\)|\([a-z]\)|\d\)) ?(?=[^\W\d]|[„“])", re.MULTILINE
 )
+_SECTION = re.compile(r"§\.? ?\d+\.?")
+_NOTE_REACH = 5000  # characters from a note back to its mark
 _QUOTES = '„“”"»«'
 _REPEATED_QUOTE = re.compile(rf"(?<![.:?!])\n([{_QUOTES}])")
 _BEHEADED = re.compile(r"[^\W\d_]+")
 
 
 def is_title(line: str) -> bool:
-    """Whether a line has words, and none in lower case but articles and the like."""
+    """Whether a line has words, and none in lower case but articles and the like between them."""
     found = _WORD.findall(line)
-    return (
-        bool(found)
-        and not found[0].islower()
-        and all(not word.islower() or word in _small_words() for word in found)
-    )
+    if not found or found[0].islower() or found[-1].islower():
+        return False
+    return all(not word.islower() or word in _small_words() for word in found)
 
 
 @cache
@@ -36,27 +37,48 @@ def refine_lines(blocks: list[Block]) -> list[Block]:
     """Cut a page's text regions into paragraphs, headings and footnotes."""
     refined: list[Block] = []
     above = ""
-    for block in blocks:
+    for block in _with_side_notes(blocks):
         if block.role != page.TEXT:
             refined.append(block)
             continue
         start = _footnote_start(block.text, above)
         body, note = block.text[:start].rstrip(), block.text[start:]
-        above += body
+        above = (above + body)[-_NOTE_REACH:]
         refined += [block._replace(role=role, text=text) for role, text in _paragraphs(body)]
         if note:
             refined.append(block._replace(role=page.NOTE, text=note))
     return refined
 
 
+def _with_side_notes(blocks: list[Block]) -> list[Block]:
+    """A narrow region that is complete in itself and interrupts a wide one is a marginal note."""
+    places = [place for place, block in enumerate(blocks) if block.role == page.TEXT]
+    widths = {place: max(map(len, blocks[place].text.split("\n"))) for place in places}
+    narrow = 0.45 * max(widths.values(), default=0)
+    found = list(blocks)
+    before = None
+    for place, following in zip_longest(places, places[1:]):
+        text = blocks[place].text
+        if widths[place] >= narrow:
+            before = text
+        elif "\n" in text and text[0].isupper() and is_closed(text):
+            resumes = following is not None and blocks[following].text[0].islower()
+            if resumes or (before and not is_closed(before)):
+                found[place] = blocks[place]._replace(role=page.NOTE)
+    return found
+
+
 def _footnote_start(text: str, above: str) -> int:
     for found in _FOOTNOTE.finditer(text):
-        mark, before = found[0].strip(), above + text[: found.start()]
+        mark, before = (
+            found[0].strip(),
+            (above + text[max(found.start() - _NOTE_REACH, 0) : found.start()]),
+        )
         # "1)" and "(a)" also number the items of a list; a note's mark has been used in the text.
         if not mark.strip("()").isascii() or "*" in mark:
             if before:
                 return found.start()
-        elif re.search(rf"[^\n\d:] ?{re.escape(mark)}", before[-5000:]) and "(" not in before[-80:]:
+        elif re.search(rf"[^\n\d:] ?{re.escape(mark)}", before) and "(" not in before[-80:]:
             return found.start()
     return len(text)
 
@@ -68,11 +90,15 @@ def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
     for place, line in enumerate(lines):
         if len(line) >= 0.75 * width or not (line := line.strip()):
             continue
-        after = lines[place + 1].lstrip(_QUOTES + " ")[:1] if place + 1 < len(lines) else "A"
-        if after.islower() or line[-1] in f",;:/{HYPHENS}":
-            continue
+        after = lines[place + 1].lstrip(_QUOTES + " ")[:1] if place + 1 < len(lines) else ""
         begins = place == start or is_closed(lines[place - 1])
-        if begins and (line[0] == "§" or (is_title(line) and (place or line.isupper()))):
+        # A section's number may stand in the margin, beside the first line of its text.
+        numbers = _SECTION.fullmatch(line) and (begins or after.islower())
+        if not numbers and (after.islower() or line[-1] in f",;:/{HYPHENS}"):
+            continue
+        # At the edge of a region, a short line may be part of a sentence on another page.
+        apart = line.isupper() or (place > 0 and (bool(after) or is_closed(line)))
+        if numbers or (begins and apart and is_title(line)):
             if place > start:
                 yield page.TEXT, _joined(lines[start:place])
             yield page.HEADING, line

@@ -22,13 +22,16 @@ _LETTERS = {
 _HYPHEN = f"[{HYPHENS}]"
 # A pattern that starts with this group leaves formulas as they are.
 _FORMULA = rf"(\$[^$]+\$|{MATH}[^{END_MATH}]*{END_MATH}|\\\(.*?\\\))"
-_NOTE_MARK = r"(\p{Ll}{3}|[.,;:“”])(?:[⁰¹²³⁴-⁹]+\)?|\*+\z)| [⁰¹²³⁴-⁹]+\)?| ?\(?[*†]+\)|(\p{Ll}{3}\.)\d{1,2}\z"
-_NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. )+"
+_NOTE_MARK = (
+    r"(\p{Ll}{3}|[.,;:“”])(?:[⁰¹²³⁴-⁹]+\)?|\*+\z)|(\p{Ll}{3}\.)\d{1,2}\z"
+    r"| [⁰¹²³⁴-⁹]+\)?| ?\(?[*†]+\)"
+)
+_NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. |[IVX]{2,5}\. )+"
 
 
 def readings(text: pl.Expr) -> pl.Expr:
     """The reading of each text in a column whose whitespace is single spaces."""
-    return (
+    resolved = (
         text.str.replace_all(f"{MUTE}[^{END_MUTE}]*{END_MUTE}", "")
         .str.replace_many(_LETTERS)
         # "Haupt- und Nebensatz" has no broken word; the tab hides it from the next step.
@@ -39,10 +42,16 @@ def readings(text: pl.Expr) -> pl.Expr:
         .str.replace_all(r"(\p{L}{3}) ?/ ", "$1, ")
         .str.replace_many({"\t": " ", "⸗": "-", "\xad": ""} | dict.fromkeys(MARKS, ""))
         .str.replace_all(r" +([ ,]|\.\z)", "$1")
-        .str.normalize("NFC")
         .str.strip_chars()
         .str.replace(_NUMBERING, "")
     )
+    return resolved.map_batches(_composed, pl.String, is_elementwise=True)
+
+
+def _composed(texts: pl.Series) -> pl.Series:
+    # Normalising costs as much as all the rest, and few texts have a combining mark.
+    places = texts.str.contains(r"[\x{300}-\x{36f}]").arg_true()
+    return texts.clone().scatter(places, texts.gather(places).str.normalize("NFC"))
 
 
 def reading(text: str) -> str:

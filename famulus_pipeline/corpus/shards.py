@@ -1,11 +1,16 @@
 """Reading documents into the store's shards, in several processes where that pays."""
 
+import gc
 import hashlib
 import os
-from collections import Counter
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import polars as pl
 
 from famulus_pipeline.corpus.documents import DocumentReader
 from famulus_pipeline.corpus.layout import Document
@@ -16,10 +21,11 @@ from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.specs import Collection
 
 _PAGES_A_SHARD = 1000
-_BYTES_A_SHARD = 16 * 2**20
+_BYTES_A_SHARD = 32 * 2**20
 # A process takes as long to start as a few shards take to read, and holds about 200 MB.
-_SHARDS_A_PROCESS = 3
+_SHARDS_A_PROCESS = 2
 _MOST_PROCESSES = 4
+_ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class ShardWriter:
 
     def write_all(self, documents: Sequence[Document]) -> Iterator[list[Entry]]:
         """Write the documents, and yield the entries of each shard when it is done."""
-        batches = list(_batches(documents))
+        batches = deque(_batches(documents))
         processes = min(len(batches) // _SHARDS_A_PROCESS, os.cpu_count() or 1, _MOST_PROCESSES)
         if processes < 2:
             yield from map(self._write, batches)
@@ -47,39 +53,47 @@ class ShardWriter:
         # Unlike the standard library's pool, this one needs no main guard in the caller's script.
         from joblib.externals.loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(processes, env={"POLARS_MAX_THREADS": "1"})
+        others = processes - 1
+        pool = ProcessPoolExecutor(others, env=_ONE_THREAD)
+        running: list[Future[list[Entry]]] = []
         try:
-            yield from pool.map(self._write, batches)
+            # This process takes its share: it is ready while the others still start.
+            while batches:
+                while len(running) < 2 * others and len(batches) > 1:
+                    running.append(pool.submit(self._write, batches.pop()))
+                yield self._write(batches.popleft())
+                for future in [future for future in running if future.done()]:
+                    running.remove(future)
+                    yield future.result()
+            yield from (future.result() for future in running)
         finally:
             pool.shutdown(kill_workers=True)
 
     def _write(self, documents: list[Document]) -> list[Entry]:
         reader = DocumentReader(self.root, self.collection)
-        texts = {document.name: reader.read(document) for document in documents}
-        frame = sentence_table(self.name, texts)
-        columns = [frame[name].to_list() for name in ("id", "reading", "language", "dropped")]
+        with _without_gc():
+            texts = {document.name: reader.read(document) for document in documents}
+            frame = sentence_table(self.name, texts)
         # A new name each time: the earlier store stays whole until the catalogue is replaced.
         shard = f"{os.urandom(8).hex()}.parquet"
         with replacing(self.folder / shard) as aside:
             frame.write_parquet(aside, compression="lz4", statistics=False)
+        contents = _content_hashes(frame)
+        dropped = _counts(frame.drop_nulls("dropped"), "dropped")
+        languages = _counts(frame.filter(pl.col("dropped").is_null()), "language")
         entries, offset = [], 0
         for document, (sentences, _, tally) in zip(documents, texts.values(), strict=True):
-            ids, readings, languages, dropped = (
-                c[offset : offset + len(sentences)] for c in columns
-            )
-            content = "\n".join([*ids, *readings, *languages, *(why or "" for why in dropped)])
-            kept = (code for code, why in zip(languages, dropped, strict=True) if why is None)
             entries.append(
                 Entry(
                     document=document.name,
                     made_from="" if tally.retry else self.fingerprint(document),
-                    content=hashlib.sha256(content.encode()).hexdigest(),
+                    content=contents.get(document.name, ""),
                     shard=shard,
                     offset=offset,
                     rows=len(sentences),
                     counts=dict(tally.counts),
-                    dropped=dict(Counter(filter(None, dropped))),
-                    languages=dict(Counter(kept)),
+                    dropped=dropped[document.name],
+                    languages=languages[document.name],
                     unread=dict(tally.unread),
                     unread_paths=dict(tally.unread_paths.most_common(5)),
                     problems=tally.problems,
@@ -87,6 +101,37 @@ class ShardWriter:
             )
             offset += len(sentences)
         return entries
+
+
+@contextmanager
+def _without_gc() -> Iterator[None]:
+    """Reading makes many tuples and no cycles; looking for cycles costs a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _content_hashes(frame: pl.DataFrame) -> dict[str, str]:
+    # The id stands for collection, document and text.
+    row = pl.concat_str("id", "language", "dropped", "reading", separator=" ", ignore_nulls=True)
+    joined = (
+        frame.select("document", row=row).group_by("document").agg(pl.col("row").str.join("\n"))
+    )
+    rows = joined.cast({"row": pl.Binary}).iter_rows()
+    return {document: hashlib.sha256(content).hexdigest() for document, content in rows}
+
+
+def _counts(frame: pl.DataFrame, column: str) -> defaultdict[str, dict[str, int]]:
+    counts: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for document, value, count in (
+        frame.group_by("document", column, maintain_order=True).len().rows()
+    ):
+        counts[document][value] = count
+    return counts
 
 
 def _batches(documents: Sequence[Document]) -> Iterator[list[Document]]:

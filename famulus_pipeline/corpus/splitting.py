@@ -28,7 +28,8 @@ _TAIL = (
     rf"| ?{MUTE}[^{END_MUTE}]{{0,8}}{END_MUTE}(?!\w)){{0,12}}+"
 )
 _NEXT = rf"""(?=[-–—\s(\["'„“‘‚«»›‹¿{MUTE}{END_MUTE}]{{0,6}}+(\w{{1,30}}+\.?|\S))"""
-_STOP = re.compile(rf"[.?!…]{_TAIL}(\s++){_NEXT}")
+# The first branch is the usual case, and only saves time.
+_STOP = re.compile(rf"[.?!…](?:(?= \w)|{_TAIL})(\s++){_NEXT}")
 _STOP_OR_COLON = re.compile(rf"[.?!…;:]{_TAIL}(\s++){_NEXT}")
 _CAPITAL = re.compile(r"\s++(\w)")
 _ROMAN = re.compile(r"[IVXLCDM]+|[ivx]+j?")
@@ -36,6 +37,9 @@ _VOWEL = re.compile(r"[aeiouyäöüàâéèêëîïôùûæœ]|[^\x00-\u024f]")
 # German cuts words short where none could end: Fürstl., Friedr., hochw.
 _SHORTENED = re.compile(r"(?:[bdfgkmnpstzß]|ch)l\Z|(?:[bdfglpt]r|[dht]w|lh)\Z")
 _OPENERS = "([\"'„“‘‚«»›‹" + "".join(MARKS)
+_MONTHS = re.compile(
+    r"(?i:jan|jän|feb|mär|maͤr|mar[tz]|apr|ma[iyj]|ju[nl]|aug|sep|o[ck]t|nov|de[cz]|jahrh)"
+)
 _ORDINALS_HAVE_NO_STOP = ("en", "fr")
 
 
@@ -48,7 +52,7 @@ def split_sentences(text: str, language: str | None = None) -> list[tuple[int, i
     cuts = [
         stop.span(1)
         for stop in stops
-        if _ends_sentence(stop[0][0], _word_before(text, stop.start()), stop[2], language, caseless)
+        if _ends_sentence(stop[0][0], _word_before(text, stop), stop[2], language, caseless)
     ]
     if "$" in text or "(" in text or "[" in text or "\\" in text or MATH in text:
         cuts = list(_outside_formulas(text, cuts))
@@ -63,8 +67,12 @@ def split_sentences(text: str, language: str | None = None) -> list[tuple[int, i
     return spans
 
 
-def _word_before(text: str, place: int) -> str:
-    before = text[place - 24 if place > 24 else 0 : place].rsplit(None, 1)
+def _word_before(text: str, stop: re.Match[str]) -> str:
+    place = stop.start()
+    before = text[place - 20 if place > 20 else 0 : place].rsplit(None, 1)
+    if len(before) == 2 and before[1].isdigit() and len(before[1]) < 3:
+        # "am 3." is an ordinal and "Seite 3." is not, so the two words are one token.
+        return f"{before[0].rpartition(' ')[2]} {before[1]}"
     return before[-1] if before else ""
 
 
@@ -73,10 +81,12 @@ def _is_caseless(text: str, stops: list[re.Match[str]]) -> bool:
 
     Capitals then tell nothing, and the editor's colon and semicolon end sentences too.
     """
+    if len(stops) < 3:
+        return False
     lower = [stop for stop in stops if stop[2].islower()]
     if len(lower) < 3:
         return False
-    kinds = [_kind(_word_before(text, stop.start()), None) for stop in lower]
+    kinds = [_kind(_word_before(text, stop), None) for stop in lower]
     after_words = kinds.count("word")
     # Names keep their capitals, so a third is enough.
     return after_words >= 3 and 2 * after_words >= len(stops) - len(lower)
@@ -100,6 +110,8 @@ def _ends_sentence(
     # "Plin. Hist. 7." is one citation.
     counts = first.isdigit() and not (len(after) == 4 and after.isdigit())
     cited = counts or first == "§" or (after[-1] == "." and len(after) < 8)
+    if kind == "count":
+        return not cited and not _MONTHS.match(after)
     if kind == "number":
         return language in _ORDINALS_HAVE_NO_STOP and not cited
     return kind in ("short", "year") and not cited
@@ -108,6 +120,9 @@ def _ends_sentence(
 @lru_cache(maxsize=2**16)
 def _kind(token: str, language: str | None) -> str:
     """What stands before a full stop: a title, abbreviation, number, year, short or other word."""
+    if " " in token:
+        word = token.partition(" ")[0]
+        return "count" if word.isalpha() and word.lower() not in words("determiners") else "number"
     token = re.split(r"[(\[,/’']", token.lstrip(_OPENERS))[-1].replace("ſ", "s") or "word)"
     stem, _, last = token.rpartition(".")
     word = token.lower()

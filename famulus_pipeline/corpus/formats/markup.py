@@ -10,8 +10,8 @@ import re
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats import roles
 from famulus_pipeline.corpus.formats.overrides import NOT_CHOSEN, SKIPPED, Selection
-from famulus_pipeline.corpus.formats.parsing import Element, local_name
-from famulus_pipeline.corpus.page import HYPHENS, Block
+from famulus_pipeline.corpus.formats.parsing import MAX_DEPTH, TOO_DEEP, Element, local_name
+from famulus_pipeline.corpus.page import HYPHENS, Block, UnreadablePageError
 
 UNKNOWN = "unknown element"
 
@@ -61,6 +61,7 @@ class _Walk:
         self._whole_work = whole_work
         self._parts: list[str] = []
         self._leaf = 0
+        self._depth = 1
         self._continues = False
         self._glued = False
 
@@ -78,9 +79,13 @@ class _Walk:
         children = [(child, child.tail) for child in element]
         in_text = in_text or bool(text and not text.isspace())
         in_text = in_text or any(tail and not tail.isspace() for _, tail in children)
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise UnreadablePageError(TOO_DEEP, element.sourceline)
         for child, tail in children:
             self._child(child, role, path, in_text)
             self._add(tail)
+        self._depth -= 1
 
     def _child(self, child: Element, role: str, path: str, in_text: bool) -> None:
         name, step, own = roles.describe(child)

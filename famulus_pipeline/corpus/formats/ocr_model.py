@@ -37,7 +37,7 @@ def _candidates(root: Element, data: bytes) -> Iterator[tuple[bool, str | None]]
     if not re.search(rb"model|engine|ocr|htr|transcribed|erkennung", data.lower()):
         return
     for element in root.iterdescendants(etree.Element):
-        found = list(_in_attributes(element))
+        found: list[tuple[bool, str | None]] = list(_in_attributes(element))
         # <model>x</model>, <model name="x"/> or <meta name="model" content="x"/>
         by_tag = _names(local_name(element.tag))
         key = element.get("name") or element.get("key") or element.get("type") or ""

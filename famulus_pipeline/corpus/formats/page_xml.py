@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from math import inf
 from operator import itemgetter
 
 from famulus_pipeline.corpus import page
@@ -38,8 +39,8 @@ def _references(group: Element) -> Iterator[str]:
 
 
 def _index(element: Element) -> float:
-    index = element.get("index", "").strip()
-    return float(index) if index.isdecimal() else float("inf")
+    index = element.get("index")
+    return float(index) if index and index.strip().isdecimal() else inf
 
 
 def _place(region: Element, places: dict[str, int]) -> tuple[float, float]:
@@ -51,7 +52,7 @@ def _place(region: Element, places: dict[str, int]) -> tuple[float, float]:
 
 
 def _custom_order(element: Element) -> float:
-    found = _ORDER.search(element.get("custom", ""))
+    found = (custom := element.get("custom")) and _ORDER.search(custom)
     return int(found[1]) if found else _index(element)
 
 
@@ -66,9 +67,11 @@ def _blocks(region: Element, selection: Selection) -> Iterator[Block]:
     lines = sorted(region.iterchildren("{*}TextLine"), key=_custom_order)
     texts = [_line_text(line) for line in lines]
     # A region around other regions only repeats their text.
-    if not any(texts) and not any(map(_own_text, region.iterdescendants("{*}TextRegion"))):
+    if not any(texts) and not any(map(_has_text, region.iterdescendants("{*}TextRegion"))):
         lines, texts = [region], [_own_text(region).strip()]
-    marginal = in_margin(lines, texts, _extent) if role == page.TEXT else set()
+    marginal = (
+        in_margin(lines, texts, _extent) if role == page.TEXT and label != "paragraph" else ()
+    )
     roled = (
         (selection.role(line, page.NOTE if place in marginal else _line_role(line, role)), text)
         for place, (line, text) in enumerate(zip(lines, texts, strict=True))
@@ -76,6 +79,10 @@ def _blocks(region: Element, selection: Selection) -> Iterator[Block]:
     )
     for own, run in groupby(roled, itemgetter(0)):
         yield Block(own, "\n".join(text for _, text in run), path)
+
+
+def _has_text(region: Element) -> bool:
+    return any(text.strip() for text in region.itertext())
 
 
 def _line_role(line: Element, of_region: str) -> str:
@@ -90,7 +97,7 @@ def _extent(line: Element) -> tuple[float, float] | None:
 
 
 def _structure(element: Element) -> str | None:
-    found = _STRUCTURE.search(element.get("custom", ""))
+    found = (custom := element.get("custom")) and _STRUCTURE.search(custom)
     return found[1].strip() if found else None
 
 
@@ -111,12 +118,12 @@ def _word_text(word: Element) -> str:
 
 def _own_text(element: Element) -> str:
     """The text of the lowest ``index``, which the schema makes the main one; else the first."""
-    versions = list(element.iterchildren("{*}TextEquiv"))
+    versions = [child for child in element if str(child.tag).endswith("TextEquiv")]
     if len(versions) > 1:
         versions.sort(key=_index)
     for version in versions:
         # Unicode follows PlainText.
-        for child in version.iterchildren("{*}Unicode", "{*}PlainText", reversed=True):
+        for child in version[::-1]:
             if (text := child.text) and not text.isspace():
                 return text
     return ""

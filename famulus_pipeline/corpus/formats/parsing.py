@@ -8,7 +8,8 @@ from lxml import etree
 from famulus_pipeline.corpus.page import UnreadablePageError
 
 MAX_BYTES = 64 * 2**20
-MAX_DEPTH = 256  # libxml2's own limit, which it enforces
+MAX_DEPTH = 128
+TOO_DEEP = f"nested deeper than {MAX_DEPTH} elements"
 
 Element = etree._Element
 
@@ -62,7 +63,7 @@ def parse(data: bytes) -> Element:
         raise UnreadablePageError(f"not XML ({error.msg})", error.lineno) from error
     for fault in parser.error_log.filter_from_errors():
         if "depth" in fault.message:
-            raise UnreadablePageError(f"nested deeper than {MAX_DEPTH} elements", fault.line)
+            raise UnreadablePageError(TOO_DEEP, fault.line)
         if not fault.type_name.startswith(_HARMLESS):
             raise UnreadablePageError(f"broken XML ({fault.message.strip()})", fault.line)
     if root is None:

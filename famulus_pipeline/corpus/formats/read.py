@@ -46,7 +46,8 @@ class PageReader:
             page = read_alto(root, selection)
         else:
             tei = name in _TEI_ROOTS
-            blocks = read_markup(root, selection, whole_work=tei and alone)
+            whole_work = tei and alone and len(list(root.iter("{*}pb"))) > 1
+            blocks = read_markup(root, selection, whole_work=whole_work)
             page = Page(blocks, named_model(root, data), "TEI" if tei else "XML")
         return page._replace(ocr_model=self._model.string(root)) if self._model else page
 

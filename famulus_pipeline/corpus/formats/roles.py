@@ -26,8 +26,9 @@ _NAMES = {
     page.TEXT: """p para paragraph par absatz abs alinea paragraphe ab body text maintext
         bodytext fliesstext haupttext textblock block main mainzone content inhalt prose lg
         stanza strophe verse poem gedicht blockquote sp div section abschnitt transcription
-        transkription original column spalte kolumne front back theorem lemma proof corollary
-        proposition definition satz lehrsatz beweis quotation blockzitat continuation fortsetzung""",
+        transkription original column spalte kolumne front back theorem lemma proof
+        corollary proposition definition satz lehrsatz beweis quotation blockzitat continuation
+        fortsetzung""",
     page.HEADING: """head heading headline h h1 h2 h3 h4 h5 h6 title titel subtitle untertitel
         subheading subhead ueberschrift zwischenueberschrift rubric rubrik titre sectiontitle
         chaptertitle kapiteltitel headingline opener closer salute salutation anrede dateline
@@ -124,7 +125,7 @@ def describe(element: Element) -> tuple[str, str, str | None]:
     """An element's lower-case name, its step in a path, and its role if that is known."""
     if attributes := element.items():
         attributes = [(k, v) for k, v in attributes if k in _KINDS or k in _LOOKS or v in _YES]
-    return _describe(element.tag, *attributes)
+    return _describe(str(element.tag), *attributes)
 
 
 @lru_cache(maxsize=4096)
