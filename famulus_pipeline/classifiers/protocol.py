@@ -51,7 +51,10 @@ R = TypeVar("R", bound=Rows)
 
 @runtime_checkable
 class Learner(Protocol[R]):
-    """A trainable classifier in two steps, so that the costly first one serves all folds."""
+    """A trainable classifier in two steps, so that the costly first one serves all folds.
+
+    It is cross-fitted like a ``Trainable``, unless it has ``predict`` and ``works_untrained``.
+    """
 
     def encode(self, questions: "pl.DataFrame") -> R:
         """Each question's features, which must not depend on the other questions."""

@@ -27,13 +27,15 @@ class Regression:
     """A fitted model. ``backward`` holds the features of (P, S), where ``forward`` has (S, P)."""
 
     labels: tuple[str, ...]
+    converses: list[int]
+    """For each label, the column of its converse."""
     weights: NDArray[np.float32]
 
     def probabilities(self, forward: Matrix, backward: Matrix | None) -> NDArray[np.float32]:
         """A column for each of ``labels``."""
         scores = forward @ self.weights
         if backward is not None:
-            scores += (backward @ self.weights)[:, _converses(self.labels)]
+            scores += (backward @ self.weights)[:, self.converses]
         probabilities: NDArray[np.float32] = softmax(scores, axis=1)
         return probabilities
 
@@ -55,19 +57,21 @@ def fit_regression(
     kinds, kind_of = np.unique(gold, return_inverse=True)
     sets = [set(labels_in(kind)) for kind in kinds]
     mirrored = [] if backward is None else [set(map(converse, labels)) for labels in sets]
-    labels = _told_apart(sets + mirrored)
+    stand_in = _stand_ins(sets + mirrored)
+    labels = tuple(dict.fromkeys(stand_in.values()))
+    converses = [labels.index(stand_in[converse(label)]) for label in labels] if mirrored else []
     accepted = np.array([[label in each for label in labels] for each in sets])[kind_of]
     shape = forward.shape[1], len(labels)
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        model = Regression(labels, flat.reshape(shape).astype(np.float32))
+        model = Regression(labels, converses, flat.reshape(shape).astype(np.float32))
         probabilities = model.probabilities(forward, backward) + np.float32(1e-30)
         right = probabilities * accepted
         likelihood = right.sum(axis=1, keepdims=True)
         errors = probabilities - right / likelihood
         gradient = forward.T @ errors
         if backward is not None:
-            gradient += backward.T @ errors[:, _converses(labels)]
+            gradient += backward.T @ errors[:, converses]
         cost = penalty * (flat @ flat) / 2 - np.log(likelihood).sum(dtype=np.float64)
         return cost, gradient.ravel() + penalty * flat
 
@@ -77,17 +81,14 @@ def fit_regression(
         best = minimize(
             loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options=options
         )
-    return Regression(labels, best.x.reshape(shape).astype(np.float32))
+    return Regression(labels, converses, best.x.reshape(shape).astype(np.float32))
 
 
-def _told_apart(sets: list[set[str]]) -> tuple[str, ...]:
-    """One label for each class that the gold tells apart: the one that claims least."""
-    classes: dict[tuple[bool, ...], str] = {}
-    for label in sorted(LABELS, key=lambda label: len(RELATIONS[label].impossible)):
-        if any(membership := tuple(label in labels for labels in sets)):
-            classes.setdefault(membership, label)
-    return tuple(classes.values())
-
-
-def _converses(labels: tuple[str, ...]) -> list[int]:
-    return [labels.index(converse(label)) for label in labels]
+def _stand_ins(sets: list[set[str]]) -> dict[str, str]:
+    """For each label in the gold, the one that claims least of those it is never told from."""
+    weakest: dict[tuple[bool, ...], str] = {}
+    return {
+        label: weakest.setdefault(membership, label)
+        for label in sorted(LABELS, key=lambda label: len(RELATIONS[label].impossible))
+        if any(membership := tuple(label in labels for labels in sets))
+    }

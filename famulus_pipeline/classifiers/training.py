@@ -44,7 +44,7 @@ class Answered:
     """Training pairs that hold a test group's text or, under ``train-on``, are a test pair."""
     fresh_pairs: int
     fresh_seconds: float
-    """Spent on predicting the fresh pairs; fitting and the swapped pairs are left out."""
+    """Spent on predicting the fresh pairs: not on loading, fitting or the swapped pairs."""
 
 
 def answer_pairs(
@@ -64,7 +64,11 @@ def answer_pairs(
     plan = _plan(spec, pairs, task, training) if learner else _Plan.untrained(pairs)
     swaps = not isinstance(classifier, ModelBacked) and spec.kind != PROBE_ONLY
     learner = learner or _Untrained(cast(Classifier, classifier))
-    answers, seconds = _carry_out(plan, learner, spec.name, swaps, progress)
+
+    def clock() -> float:
+        return time.perf_counter() - getattr(classifier, "loading_seconds", 0.0)
+
+    answers, seconds = _carry_out(plan, learner, spec.name, swaps, clock, progress)
     usage = classifier.usage() if isinstance(classifier, ModelBacked) else {}
     return Answered(
         frame=plan.scored.hstack(answers),
@@ -141,7 +145,12 @@ def _plan(
 
 
 def _carry_out(
-    plan: _Plan, learner: Learner[Any], name: str, swaps: bool, progress: Progress
+    plan: _Plan,
+    learner: Learner[Any],
+    name: str,
+    swaps: bool,
+    clock: Callable[[], float],
+    progress: Progress,
 ) -> tuple[pl.DataFrame, float]:
     """The answers with ``swapped``, and the seconds that predicting took."""
     if plan.scored.is_empty():
@@ -150,9 +159,9 @@ def _carry_out(
     pool, examples = plan.pool, None
     if pool is not None and pool is not plan.scored and _teaches(pool["gold"]):
         examples = learner.encode(pool.select(QUESTIONS.names()))
-    start = time.perf_counter()
+    start = clock()
     encoded = learner.encode(questions)
-    seconds = time.perf_counter() - start
+    seconds = clock() - start
     examples = encoded if examples is None else examples
 
     sources = np.flatnonzero(plan.scored.select(IS_SOURCE & swaps).to_series().to_numpy())
@@ -164,9 +173,9 @@ def _carry_out(
             parts.append(abstentions(len(fold.test), NOTHING_TO_LEARN))
             continue
         predict = learner.learn(examples[fold.train], gold)
-        start = time.perf_counter()
+        start = clock()
         parts.append(checked(predict(encoded[fold.test]), len(fold.test), name))
-        seconds += time.perf_counter() - start
+        seconds += clock() - start
         if len(rows := np.flatnonzero(np.isin(sources, fold.test))):
             swapped[sources[rows]] = checked(predict(turned[rows]), len(rows), name)["predicted"]
         progress(f"{name}: folds", done, len(plan.folds))

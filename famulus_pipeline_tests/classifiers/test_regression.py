@@ -1,7 +1,10 @@
 import numpy as np
+from hypothesis import example, given
+from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from famulus_pipeline.classifiers.regression import fit_regression
+from famulus_pipeline.logic.relations import LABELS, gold_of
 
 
 def test_on_plain_gold_it_is_scikit_learns_logistic_regression():
@@ -32,3 +35,12 @@ def test_gold_in_one_direction_teaches_the_converse():
     forward, backward = np.eye(3)[[0, 2]], np.eye(3)[[1, 2]]
     model = fit_regression(forward, backward, ["entails", "independent"], 0.1)
     assert model.answers(backward, forward)["predicted"].to_list() == ["entailed_by", "independent"]
+
+
+@given(st.lists(st.sets(st.sampled_from(LABELS), min_size=1), min_size=1, max_size=4))
+@example([{"equivalent", "entails", "entailed_by"}, {"independent"}])
+def test_any_partial_gold_is_learnt_from_features_that_give_it_away(sets):
+    forward, backward = np.split(np.eye(2 * len(sets)), 2)
+    model = fit_regression(forward, backward, [gold_of(labels) for labels in sets], 0.01)
+    answers = model.answers(forward, backward)["predicted"]
+    assert all(label in labels for label, labels in zip(answers, sets, strict=True))

@@ -45,6 +45,10 @@ class NliClassifier:
     def properties(self) -> dict[str, Any]:
         return {"model": self._scorer.model, "revision": self._scorer.revision}
 
+    @property
+    def loading_seconds(self) -> float:
+        return self._scorer.loading_seconds
+
     def predict(self, questions: pl.DataFrame) -> pl.DataFrame:
         evidence = cells.gather(self._scorer, questions)
         labels = cells.guarded(cells.three_cells(evidence), evidence)

@@ -1,6 +1,7 @@
 """An NLI model's probabilities for premises and hypotheses, each computed once per project."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -49,10 +50,12 @@ class NliScorer:
         check_extra()
         self.model = model or DEFAULT_MODEL
         self._project, self._progress = project, progress
+        self.loading_seconds = 0.0
 
     @cached_property
     def _files(self) -> tuple[Path, str]:
-        return fetch(self._project, self.model)
+        with self._loading():
+            return fetch(self._project, self.model)
 
     @property
     def revision(self) -> str:
@@ -77,15 +80,23 @@ class NliScorer:
     def _compute(self, missing: dict[bytes, tuple[str, str]]) -> Iterator[list[tuple[Any, ...]]]:
         if not missing:
             return
-        from famulus_pipeline.classifiers.nli.network import load_network
+        with self._loading():
+            from famulus_pipeline.classifiers.nli.network import load_network
 
-        network, keys, done = load_network(*self._files), list(missing), 0
+            network = load_network(*self._files)
+        keys, done = list(missing), 0
         for start in range(0, len(keys), _CHUNK):
             chunk = keys[start : start + _CHUNK]
             for batch in network.run([missing[key] for key in chunk]):
                 yield [(chunk[number], *(scores or (None, None, None))) for number, scores in batch]
                 done += len(batch)
                 self._progress("nli", done, len(keys))
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.loading_seconds += time.perf_counter() - start
 
     @contextmanager
     def _cache(self) -> Iterator[sqlite3.Connection]:
