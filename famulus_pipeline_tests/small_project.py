@@ -15,7 +15,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.review.audit_file import audit_file
 from famulus_pipeline.review.evidence import Evidence
-from famulus_pipeline_tests.llm.archive import statements, write_page
+from famulus_pipeline_tests.llm.archive import write_page
 
 SETTINGS = """classifiers = ["lexical", "fast"]
 
@@ -25,7 +25,15 @@ root = "pages"
 [collections.own]
 gold = "own.jsonl"
 """
-SENTENCES = statements(250)[::31]
+SENTENCES = [
+    "Der Gehilfe prüfte das Fernrohr zweimal.",
+    "Die Bienen schwärmten im Juni aus.",
+    "Ein Komet stand tief im Westen.",
+    "Das Wachs war beinahe schwarz geworden.",
+    "Die Pendeluhr ging drei Minuten vor.",
+    "Der Bote brachte einen versiegelten Brief.",
+    "Am Morgen lag Schnee auf dem Dach.",
+]
 PAGE = "pages/notes/book0/page_0001.xml"
 HOSTILE = '=1+1 <script>document.title = "taken"</script> <img src=x> | $x$ \\ bleibt Text.'
 CLASSES = "equivalent entails entailed_by contradictory|contrary subcontrary independent"
@@ -51,7 +59,8 @@ def small_project(home, tmp_path_factory):
     if not (built / "runs" / "leaderboard.json").exists():
         for number in range(2):
             write_page(built / f"pages/notes/book{number}/page_0001.xml", SENTENCES[number::2])
-        write_lines(built / "own.jsonl", [{"format": 1, "classes": CLASSES.split()}, *OWN])
+        about = {"format": 1, "classes": CLASSES.split()}
+        write_lines(built / "own.jsonl", [about, *(pair | {"language": "de"} for pair in OWN)])
         (built / "famulus.toml").write_text(SETTINGS)
         update(Project.open(built, {})).raise_if_incomplete()
     shutil.copytree(built, home, dirs_exist_ok=True)

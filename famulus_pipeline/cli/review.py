@@ -41,6 +41,8 @@ def audit(*, run: str | None = None, apply: bool = False) -> None:
         raise InputError("There is no run to audit. Run `famulus-logic refresh`.")
     queue = write_audit(evidence)
     print(f"Unreviewed disagreements: {queue.height:,}. Written to {audit_file(project)}")
+    if outdated := evidence.outdated_answers():
+        say(f"Left out, since their pairs are no longer in the benchmark: {outdated:,} answers.")
     if queue.height > MAX_LINES:
         say(f"The file holds the {MAX_LINES:,} likeliest errors of the gold.")
     if queue.height:
@@ -120,20 +122,15 @@ def _rescore(project: "Project") -> None:
     state = read_state(project)
     targets = [each for each in state.partitions("benchmark") if state.manifest(each)]
     targets += [each for each in state.partitions("runs") if _predictions_hold(state, each)]
-    if any(state.why_stale(each) for each in targets):
-        outcome = build(project, Scope(targets, then=RESULTS, max_requests=0))
-        outcome.failures = {
-            partition: error
-            for partition, error in outcome.failures.items()
-            if not isinstance(error, UnfinishedError)
-        }
-        if outcome.remedies:
-            say("Some requests are unanswered. `famulus-logic refresh` asks them.")
-            outcome.remedies = []
-        print_results(read_state(project))
-        outcome.raise_if_incomplete()
-    else:
+    if not any(state.why_stale(each) for each in (*targets, *RESULTS)):
         print_results(state)
+        return
+    outcome = build(project, Scope(targets, then=RESULTS, max_requests=0))
+    print_results(read_state(project))
+    if not all(isinstance(error, UnfinishedError) for error in outcome.failures.values()):
+        outcome.raise_if_incomplete()
+    if outcome.failures:
+        say("The verdicts are saved. Other work is unfinished; `famulus-logic refresh` goes on.")
 
 
 def _predictions_hold(state: "State", run: "Partition") -> bool:

@@ -34,7 +34,7 @@ def write_benchmark(
         sentences = [
             sentence
             for name, collection in collections.items()
-            for sentence in probed_sentences(project, name, collection, holding, revisions)
+            for sentence in _probed_sentences(project, name, collection, holding, revisions)
         ]
         # The user may have saved the file again while its next version was put together.
         if _stamp(path) == saved or not take_in_edits(project):
@@ -46,12 +46,12 @@ def _stamp(path: Path) -> int | None:
     return path.stat().st_mtime_ns if path.exists() else None
 
 
-def probed_sentences(
+def _probed_sentences(
     project: Project,
     name: str,
     collection: Collection,
     verdicts: Mapping[Texts, Verdict],
-    revisions: Counter[Texts] = Counter(),  # noqa: B006
+    revisions: Counter[Texts],
 ) -> list[dict[str, Any]]:
     """The benchmark's sentences, each with its probes as ``attributes``, under the verdicts."""
     sentences = load_table(project, name, "benchmark-sentences")

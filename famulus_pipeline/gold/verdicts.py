@@ -104,21 +104,6 @@ def standing(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
     return {pair: verdict for pair, verdict in last.items() if verdict.gold_status in REVIEWED}
 
 
-def sample_counts(verdicts: Sequence[Verdict]) -> dict[str, dict[str, int]]:
-    """By board, how many pairs of the random sample were judged, and how many had wrong gold."""
-    holding = standing(verdicts)
-    before_review = {verdict.pair: verdict.former_label for verdict in reversed(verdicts)}
-    drawn = {(v.board, v.pair) for v in verdicts if v.board and v.pair in holding}
-    counts: dict[str, dict[str, int]] = {}
-    for board, pair in sorted(drawn):
-        verdict = holding[pair]
-        right = set(labels_in(verdict.label)) <= set(labels_in(before_review[pair]))
-        count = counts.setdefault(board, {"drawn": 0, "wrong": 0})
-        count["drawn"] += 1
-        count["wrong"] += verdict.gold_status == "rejected" or not right
-    return counts
-
-
 def add_verdicts(project: Project, verdicts: Sequence[Verdict]) -> None:
     """Return once the verdicts are on the disk. If the disk refuses one, none is kept."""
     if not verdicts:

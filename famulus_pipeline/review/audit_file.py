@@ -135,7 +135,7 @@ def _read(path: Path) -> list[Row]:
 
 
 def _texts(row: Row) -> Texts:
-    return row.text("sentence"), row.text("probe")
+    return str(row.values.get("sentence")), str(row.values.get("probe"))
 
 
 def _typed(rows: list[Row]) -> Iterator[tuple[str, Verdict]]:
@@ -177,6 +177,6 @@ def _gold(row: Row, written: Gold) -> Gold | None:
                 f"{word!r} is no verdict. Type ok, reject, withdraw or one of {', '.join(LABELS)}"
             ) from None
         status = "verified" if label == written[0] else "human"
-    if edited and (edited[0] not in (written[0], label) or edited[1] == "rejected" != status):
+    if edited and (edited[0] not in (written[0], label) or edited[1] not in (status, "human")):
         raise ValueError("its verdict and its edited gold say different things. Keep one")
     return label, status

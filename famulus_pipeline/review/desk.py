@@ -99,6 +99,9 @@ class Desk:
             raise InputError("This pair has left the benchmark. Reload the page.")
         pair = found.row(0, named=True)
         label = pair["gold"] if judgement.label is None else check_gold(judgement.label)
+        if name != QUEUE and set(labels_in(label)) <= set(labels_in(pair["gold"])):
+            # Judged blind, a label within partial gold confirms it, and was not meant to narrow it.
+            label = pair["gold"]
         status = "verified" if label == pair["gold"] else "human"
         former = holding.get(_texts(pair))
         verdict = Verdict(

@@ -57,6 +57,10 @@ class Evidence:
         none = pl.LazyFrame(schema={**_ANSWER, "audited": pl.Boolean})
         return cls(project, collections, pairs, pl.concat([none, *answers]).collect())
 
+    def outdated_answers(self) -> int:
+        """How many answers of the audited runs are on pairs that have left the benchmark."""
+        return self.answers.filter("audited").join(self.pairs, on=IDS, how="anti").height
+
 
 def _sources(project: Project, name: str) -> pl.DataFrame:
     sentences = load_table(project, name, "benchmark-sentences").select(

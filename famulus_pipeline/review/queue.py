@@ -9,9 +9,6 @@ from famulus_pipeline.gold.verdicts import Texts, Verdict
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.review.evidence import IDS, TEXTS, Evidence
 
-#: A verifier's objection counts as much as an answer that is never wrong.
-_OBJECTION = 1.0
-
 
 def doubtful_pairs(evidence: Evidence, verdicts: Mapping[Texts, Verdict]) -> pl.DataFrame:
     """The unreviewed pairs that an audited run or a verifier disputes, each pair of texts once.
@@ -35,6 +32,8 @@ def doubtful_pairs(evidence: Evidence, verdicts: Mapping[Texts, Verdict]) -> pl.
     support = votes.filter("right").group_by(IDS).agg(support=pl.col("weight").sum())
     audited = evidence.answers.filter("audited").select(IDS).unique()
     contested = pl.col("contested").is_not_null()
+    # A verifier's objection, and a rule of logic, each weigh as an answer that is never wrong.
+    witnesses = contested.cast(pl.Int8) - (pl.col("gold_status") == "constructed").cast(pl.Int8)
     return (
         _unreviewed(evidence.pairs, verdicts)
         .join(audited, on=IDS, how="semi")
@@ -44,7 +43,7 @@ def doubtful_pairs(evidence: Evidence, verdicts: Mapping[Texts, Verdict]) -> pl.
         .with_columns(pl.col("agreeing", "against", "support").fill_null(0))
         .with_columns(
             related=pl.col("role") == "distractor",
-            doubt=(pl.col("against") - pl.col("support") + _OBJECTION * contested).round(6),
+            doubt=(pl.col("against") - pl.col("support") + witnesses).round(6),
         )
         .sort(~((pl.col("agreeing") > 1) | pl.col("related") | contested), -pl.col("doubt"), *IDS)
         .unique(TEXTS, keep="first", maintain_order=True)

@@ -255,7 +255,7 @@ addEventListener("hashchange", () => location.reload());
 inTurn(async () => {
   setup = await call("/setup");
   for (const list of setup.lists) {
-    const tab = element("button", list === QUEUE ? "Queue" : `Sample of ${list.replace("imported:", "")}`);
+    const tab = element("button", list === QUEUE ? "Queue" : `Sample: ${list.replace("imported:", "")}`);
     $("lists").append(Object.assign(tab, { type: "button", value: list }));
   }
   await go({ list: setup.first });
