@@ -58,8 +58,8 @@ GRAMMARS = {
         <ocr:para id="a">Der Komet steht im
         Löwen. Seine Bahn genügt der Bedingung $a < b. C$ und</ocr:para></ocr:page>
         ```""",
-        f"<page xmlns='urn:x'><Para>schneidet die Ekliptik.</Para><Para>{EXPECTED[2]}</Para>
-        </page>",
+        f"<page xmlns='urn:x'><Para>schneidet die Ekliptik.</Para><Para>{EXPECTED[2]}</Para>"
+        "</page>",
     ),
     "names that nobody knows": (
         f"""<!-- ocr model: m-1 --><folium><zz>Bd. 3</zz>
