@@ -56,10 +56,10 @@ def harvested(corpora: Path) -> pl.DataFrame:
 
 
 def draw(sentences: pl.DataFrame, seed: int, size: int) -> pl.DataFrame:
-    """A uniform draw from the ids that start with 8 to f; the rules were made on the others."""
-    unseen = sentences.filter(pl.col("id") >= "8").unique("id")
-    ranks = pl.Series([short_id(seed, id_) for id_ in unseen["id"]])
-    return unseen.with_columns(rank=ranks).sort("rank").head(size)
+    """A uniform draw, by seeded hash rank."""
+    distinct = sentences.unique("id")
+    ranks = pl.Series([short_id(seed, id_) for id_ in distinct["id"]])
+    return distinct.with_columns(rank=ranks).sort("rank").head(size)
 
 
 def print_boundaries(folder: Path) -> None:

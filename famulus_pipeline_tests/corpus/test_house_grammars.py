@@ -67,6 +67,15 @@ GRAMMARS = {
         <passus>Seine Bahn genügt der Bedingung {TEX} und schneidet</passus><zz>7</zz></folium>""",
         f"<folium><zz>Bd. 3</zz><passus>die Ekliptik. {EXPECTED[2]}</passus></folium>",
     ),
+    "compounds, wrappers and an unclosed break": (
+        f"""<blatt ocr_modell="m-1"><textabsatz>Der Komet steht<br>im <bild-ref>Löwen</bild-ref>.
+        </textabsatz>
+        <abs><z>Seine Bahn genügt</z><z>der Bedingung</z></abs>
+        <randanmerkung>{ASIDE}</randanmerkung>
+        <gleichung><latex>{TEX}</latex><nummer>(3)</nummer></gleichung></blatt>""",
+        f"""<blatt><abs><betont>und schneidet</betont> <anders>die Ekliptik.</anders></abs>
+        <textabsatz>{EXPECTED[2]}</textabsatz></blatt>""",
+    ),
     "lines, and furniture in paragraphs": (
         f"""<page><ocr><model name="m-1"/></ocr><p>Vom Kometen.</p>
         <p><line>Der Komet steht im Lö-</line><line

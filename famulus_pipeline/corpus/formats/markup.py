@@ -18,6 +18,8 @@ UNKNOWN = "unknown element"
 # Within a sentence these are words of it, as in "see his <title>Optics</title>".
 _WORDS_IN_TEXT = frozenset({None, page.HEADING, page.METADATA, page.FRONT_MATTER})
 _NEVER_WORDS = frozenset({"meta", "metadata", "metadaten", "summary", "head", "heading"})
+_RAISED = frozenset({"sup", "superscript", "hoch", "hochgestellt"})
+_BESIDE_FORMULA = frozenset({"number", "nummer", "label", "eqno", "annotation", "description"})
 _SPACED = frozenset({"w", "word", "wort", "s", "sentence"})
 _TEXT_ATTRIBUTES = ("text", "content", "inhalt")
 # The versions in a choice that the page does not show.
@@ -83,14 +85,16 @@ class _Walk:
         if self._depth > MAX_DEPTH:
             raise UnreadablePageError(TOO_DEEP, element.sourceline)
         for child, tail in children:
-            self._child(child, role, path, in_text)
+            self._child(element, child, role, path, in_text)
             self._add(tail)
         self._depth -= 1
 
-    def _child(self, child: Element, role: str, path: str, in_text: bool) -> None:
+    def _child(self, parent: Element, child: Element, role: str, path: str, in_text: bool) -> None:
         name, step, own = roles.describe(child)
         if in_text and own in _WORDS_IN_TEXT and name not in _NEVER_WORDS:
             own = roles.INLINE
+        elif own is None and roles.describe(parent)[0] in roles.PARAGRAPHS:
+            own = roles.LINE
         if self._selects:
             own = self._selected(child, own, role)
         if own in roles.IN_FLOW or (own in (page.FORMULA, page.INITIAL) and in_text):
@@ -154,7 +158,7 @@ class _Walk:
                 self._leave_out(version, page.VARIANT, f"{path}/{steps}")
 
     def _is_note_mark(self, child: Element, name: str) -> bool:
-        raised = name == "sup" or (name == "hi" and "sup" in " ".join(child.values()))
+        raised = name in _RAISED or (name == "hi" and "sup" in " ".join(child.values()))
         if not (raised or name == "ref") or not (text := child.text):
             return False
         # A raised number after a single letter is a power.
@@ -203,5 +207,9 @@ class _Walk:
 
 def _formula(element: Element) -> str:
     """The formula between marks. One that is only an image or an attribute leaves a gap."""
+    for beside in [
+        inner for inner in element.iterdescendants() if local_name(inner.tag) in _BESIDE_FORMULA
+    ]:
+        beside.clear(keep_tail=True)
     text = "".join(element.itertext()).strip()
     return f"{page.MATH}{text or page.GAP}{page.END_MATH}"

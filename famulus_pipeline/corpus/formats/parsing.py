@@ -29,6 +29,7 @@ _CLOSED = re.compile(rb"</([^\s<>]+)")
 _NAME = re.compile(rb"<([^\s<>/]+)")
 _FENCE = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*+(?:```\w*+\s*+)?|```\s*+\Z")
 _ESCAPES = {b"<": b"&lt;", b"&": b"&amp;", b"]]>": b"]]&gt;"}
+_EMPTY = {b"br", b"lb", b"pb", b"cb", b"hr", b"img", b"meta", b"gap"}
 _PREDEFINED = {b"lt", b"gt", b"amp", b"quot", b"apos"}
 # These leave the tree whole: an undeclared prefix, an id that is given twice.
 _HARMLESS = ("NS_ERR_", "DTD_", "WAR_")
@@ -91,11 +92,13 @@ def _mended(data: bytes) -> bytes:
             return found
         if match.lastgroup == "tag":
             name = _NAME.match(found)
-            # In $a<b>c$ the <b> is no element, for nothing closes one. A file that was cut off
-            # has unclosed elements too, but they do not stand inside a formula.
-            unclosed = name and name[1] not in closed and not found.endswith(b"/>")
-            if unclosed and data.count(b"$", max(match.start() - 200, 0), match.start()) % 2:
-                return b"&lt;" + found[1:]
+            if name and name[1] not in closed and not found.endswith(b"/>"):
+                # In $a<b>c$ the <b> is no element, and a <br> is an empty one. Any other element
+                # that is never closed shows that the file is broken.
+                if data.count(b"$", max(match.start() - 200, 0), match.start()) % 2:
+                    return b"&lt;" + found[1:]
+                if name[1] in _EMPTY:
+                    found = found[:-1] + b"/>"
             return b"<" + _SLIP_IN_TAG.sub(mend, found[1:])
         if match.lastgroup != "entity":
             return _ESCAPES.get(found, b" ")

@@ -22,13 +22,15 @@ _BREAKS = frozenset({LINE_BREAK, PAGE_BREAK, GAP})
 IN_FLOW = _BREAKS | {INLINE, LINE, CHOICE, NOTE_MARK}
 """The roles of elements that do not end a block."""
 
+PARAGRAPHS = ("p", "para", "paragraph", "par", "absatz", "abs", "alinea", "paragraphe", "ab")
+
 _NAMES = {
-    page.TEXT: """p para paragraph par absatz abs alinea paragraphe ab body text maintext
-        bodytext fliesstext haupttext textblock block main mainzone content inhalt prose lg
-        stanza strophe verse poem gedicht blockquote sp div section abschnitt transcription
-        transkription original column spalte kolumne front back theorem lemma proof
+    page.TEXT: " ".join(PARAGRAPHS)
+    + """ body text maintext bodytext fliesstext haupttext textblock block main mainzone content
+        inhalt prose lg stanza strophe verse poem gedicht blockquote sp div section abschnitt
+        transcription transkription original column spalte kolumne front back theorem lemma proof
         corollary proposition definition satz lehrsatz beweis quotation blockzitat continuation
-        fortsetzung""",
+        fortsetzung contents""",
     page.HEADING: """head heading headline h h1 h2 h3 h4 h5 h6 title titel subtitle untertitel
         subheading subhead ueberschrift zwischenueberschrift rubric rubrik titre sectiontitle
         chaptertitle kapiteltitel headingline opener closer salute salutation anrede dateline
@@ -62,7 +64,8 @@ _NAMES = {
         legend description desc beschreibung alt alttext svg stamp stempel seal stampzone
         sealzone musiczone""",
     page.TRANSLATION: """translation translations translated transl trans uebersetzung
-        uebersetzungen traduction english en modernized modernised modernisierung normalized
+        uebersetzungen traduction english en de deutsch
+        modernized modernised modernisierung normalized
         normalised normalisierung""",
     page.METADATA: """meta metadata metadaten teiheader facsimile standoff biblio provenance
         provenienz processing verarbeitung info pageinfo docinfo properties summary
@@ -70,11 +73,12 @@ _NAMES = {
         ocrmodell engine generator software creator confidence konfidenz quality qualitaet
         language languages sprache timestamp created filename prompt reasoning thinking warnings
         script style""",
-    page.FRONT_MATTER: """titlepage titelblatt titlepagezone toc tocentry contents
+    page.FRONT_MATTER: """titlepage titelblatt titlepagezone toc tocentry tableofcontents
         inhaltsverzeichnis index register imprint impressum colophon advertisement advert""",
     page.VARIANT: "del deleted deletion strike struck strikethrough gestrichen streichung rdg",
     page.OTHER: "digitizationartefactzone noise watermark wasserzeichen",
-    INLINE: """hi i b u em strong span sub sc emph italic italics bold kursiv fett gesperrt
+    INLINE: """hi i b u em strong span sub sc emph emphasis
+        italic italics bold kursiv fett gesperrt
         sperrung antiqua underline unterstrichen smallcaps foreign term name persname placename
         orgname person place ort date datum num abbr expan sic corr orig reg add ins supplied
         unclear unsicher q quote zitat a ref bibl seg w word wort c s sentence lem""",
@@ -91,6 +95,9 @@ _SPELLING = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "é":
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # As part of a longer name these say too little: ``text-style``, ``page-head``, ``sub-section``.
 _VAGUE = frozenset({"style", "script", "index", "language", "alt", "english", "margin", "quality"})
+_LONG_NAMES = sorted(
+    (name for name in _ROLES.keys() - _VAGUE if len(name) > 5), key=lambda name: (-len(name), name)
+)
 _KINDS = frozenset({"type", "typ", "role", "rolle", "class", "klasse", "kind", "art", "category"})
 _KINDS |= {"kategorie", "function", "funktion", "label", "zone", "region"}
 # These attributes describe looks, and count only where they say "margin" or "struck".
@@ -106,11 +113,16 @@ def role_named(name: str) -> str | None:
     """The role that a name stands for, or one of its words does, as in ``footnote-text``."""
     words = [word.lower() for word in _WORD.findall(name.translate(_SPELLING))]
     whole = "".join(words) if name.isascii() else re.sub(r"[\W_]", "", name.lower())
-    if role := _ROLES.get(whole.translate(_SPELLING)):
-        return role
+    whole = whole.translate(_SPELLING)
+    if whole in _ROLES or "after" in words:  # as in class="after-heading"
+        return _ROLES.get(whole)
     pairs = map("".join, pairwise(words))
     parts = [*pairs, *(word for word in words if len(word) > 2 and word not in _VAGUE)]
+    # German joins its words: Textabsatz, Randanmerkung.
+    parts += [known for known in _LONG_NAMES if known in whole]
     roles = [_ROLES[part] for part in parts if part in _ROLES]
+    if "ref" in words or "link" in words or whole.endswith("verweis"):
+        return NOTE_MARK if page.NOTE in roles else INLINE
     telling = [role for role in roles if role not in (page.TEXT, INLINE, LINE)]
     return next(iter(telling or roles), None)
 
