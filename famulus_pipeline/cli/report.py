@@ -1,5 +1,6 @@
 """``famulus-logic report`` and ``compare``. They only read, and never load Dagster."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.cli.terminal import console, print_json, say
@@ -8,7 +9,7 @@ if TYPE_CHECKING:
     from famulus_pipeline.project.folder import Project
 
 
-def report(*, run: str | None = None, json: bool = False) -> None:
+def report(*, run: str | None = None, json: bool = False, frozen: Path | None = None) -> None:
     """Print the leaderboards, or the error matrix and all scores of one run.
 
     Parameters
@@ -17,14 +18,23 @@ def report(*, run: str | None = None, json: bool = False) -> None:
         The id of a run, or the name of a classifier for its runs pooled.
     json
         Print JSON instead of tables.
+    frozen
+        An archive of freeze: check it, and compute its tables again.
     """
     from famulus_pipeline.project.folder import Project
 
+    if frozen:
+        from famulus_pipeline.report.frozen.thawing import thawed
+
+        with thawed(frozen) as project:
+            _print(project.runs, run, json=json)
+        say("Every checksum holds, and the tables are those that were frozen.")
+        return
     project = Project.open()
-    if run is None:
-        _leaderboard(project, json=json)
-    else:
-        _details(project, run, json=json)
+    _print(project.runs, run, json=json)
+    if not (run or json):
+        say("`famulus-logic report --run CLASSIFIER` shows its error matrix and run ids.")
+    _say_if_outdated(project)
 
 
 def compare(a: str, b: str, /, *, json: bool = False) -> None:
@@ -56,39 +66,36 @@ def compare(a: str, b: str, /, *, json: bool = False) -> None:
     _say_if_outdated(project)
 
 
-def _leaderboard(project: "Project", *, json: bool) -> None:
+def _print(runs: Path, name: str | None, *, json: bool) -> None:
     from famulus_pipeline.project.files import FORMAT
     from famulus_pipeline.report.leaderboard import read_leaderboard
     from famulus_pipeline.report.terminal import print_leaderboard
 
-    leaderboard = read_leaderboard(project.runs)
-    if json:
-        print_json({"format": FORMAT, **leaderboard})
+    if name is not None:
+        _print_run(runs, name, json=json)
+    elif json:
+        print_json({"format": FORMAT, **read_leaderboard(runs)})
     else:
-        print_leaderboard(leaderboard, console())
-        if leaderboard["boards"]:
-            say("`famulus-logic report --run CLASSIFIER` shows its error matrix and run ids.")
-    _say_if_outdated(project)
+        print_leaderboard(read_leaderboard(runs), console())
 
 
-def _details(project: "Project", name: str, *, json: bool) -> None:
+def _print_run(runs: Path, name: str, *, json: bool) -> None:
     from famulus_pipeline.project.files import FORMAT
     from famulus_pipeline.report.details import classifier_entries, print_details, run_entry
     from famulus_pipeline.report.leaderboard import read_leaderboard, runs_named
 
-    record = runs_named(project.runs, name)[0]
+    record = runs_named(runs, name)[0]
     if record.run_id == name:
         if json:
             print_json({"format": FORMAT, **record.model_dump()})
         else:
-            print_details([run_entry(project.runs, record)], record, console())
+            print_details([run_entry(runs, record)], record, console())
         return
-    entries = classifier_entries(read_leaderboard(project.runs), record.classifier)
+    entries = classifier_entries(read_leaderboard(runs), record.classifier)
     if json:
         print_json({"format": FORMAT, "boards": [{**gold, **entry} for gold, entry in entries]})
     else:
         print_details(entries, None, console())
-    _say_if_outdated(project)
 
 
 def _say_if_outdated(project: "Project") -> None:

@@ -153,6 +153,7 @@ def slice_table(entries: Sequence[Entry], facet: str, words: Wording) -> Table:
     rows: list[list[Cell]] = [
         [value, Figure.count(of["pairs"]), *(Figure.of(each[value], metric) for each in slices)]
         for value, of in values.items()
+        if all(value in each for each in slices)
     ]
     # A single language or collection would only repeat the whole.
     if len(rows) == 1 and metric == "macro_f1":

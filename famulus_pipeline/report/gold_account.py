@@ -26,11 +26,10 @@ def gold_summary(board: Board, about: About, words: Wording) -> str:
         parts.append(words("unreviewed"))
     sample = about.get("sample", {}).get(board["board"])
     if sample and sample["drawn"]:
-        share = sample["wrong"] / sample["drawn"]
-        rate, low, high = (
-            words.number(100 * x, 1) for x in (share, *wilson(share, sample["drawn"]))
-        )
-        parts.append(words("gold_error", **sample, rate=rate, low=low, high=high))
+        parts.append(_error_rate("gold_error", sample, words))
+        # Distractors are most of a sample and seldom wrong, so they flatter the gold.
+        if (sources := sample.get("sources")) and 0 < sources["drawn"] < sample["drawn"]:
+            parts.append(_error_rate("source_error", sources, words))
     elif reviewed:
         parts.append(words("no_sample"))
     parts += [
@@ -62,6 +61,13 @@ def gold_table(board: Board, about: About, words: Wording) -> Table:
 def private_collections(about: About) -> set[str]:
     """The collections of which no text may be shown."""
     return {name for name, of in about.get("collections", {}).items() if of["private"]}
+
+
+def _error_rate(phrase: str, sample: About, words: Wording) -> str:
+    wrong, drawn = sample["wrong"], sample["drawn"]
+    shares = wrong / drawn, *wilson(wrong / drawn, drawn)
+    rate, low, high = (words.number(100 * share, 1) for share in shares)
+    return words(phrase, wrong=wrong, drawn=drawn, rate=rate, low=low, high=high)
 
 
 def _collections(board: Board, about: About) -> dict[str, About]:

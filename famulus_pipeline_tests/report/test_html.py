@@ -113,13 +113,14 @@ def test_it_says_whose_gold_it_is_and_what_review_found(project, report):
     verdict = {"probe_id": "p1", "sentence_id": "s0", "gold": "contrary", "gold_status": "human"}
     record = store_run(project.runs, "a", answered(PAIRS, 1), board="generated", verdicts=[verdict])
     facts = about(
-        {"generated": {"drawn": 40, "wrong": 3}},
+        {"generated": {"drawn": 40, "wrong": 3, "sources": {"drawn": 10, "wrong": 2}}},
         kepler={"generators": ["rules", "qwen3:8b"], "reviewed": 41, "licence": "CC BY 4.0"},
     )
     page = text(report(record, facts=facts)[0])
     assert "wrote it: qwen3:8b." in page
     assert "41 have been reviewed" in page
     assert "about 7.5% (95% interval 2.6% to 19.9%)" in page
+    assert "2 of 10 were wrong: about 20.0% (5.7% to 51.0%)" in page
     assert "Before and after review" in page
     assert "CC BY 4.0" in page
 
@@ -154,6 +155,12 @@ def test_a_project_without_runs_or_without_ranks_has_a_report(project, report):
     failed = PAIRS.with_columns(predicted=pl.lit("error"))
     page = text(report(store_run(project.runs, "llm", failed, finished=False))[0])
     assert "unfinished: 1,000 pairs still to ask" in page
+
+
+def test_gold_that_review_rejected_whole_gives_a_report_without_scores(project, report):
+    verdict = {"probe_id": "p0", "sentence_id": "s0", "gold": None, "gold_status": "rejected"}
+    record = store_run(project.runs, "fast", answered(benchmark(1), 1), verdicts=[verdict])
+    assert "On 0 pairs" in text(report(record)[0])
 
 
 @pytest.mark.browser
