@@ -69,14 +69,14 @@ def sample(passages, size):
 
 
 def public_sections():
+    for language in ("de", "en"):
+        files = sorted((GOLD / "arg-microtexts" / language).glob("*.xml"))
+        passages = [checked(microtext(file), file.name) for file in files]
+        yield f"microtexts {language}", sample(passages, 20)
     for task, size in (("task_1", 40), ("task_2", 8)):
         trees = entailment_trees(GOLD / "entailmentbank" / task / "dev.jsonl")
         passages = [checked(tree, id).with_distractors() for id, tree in trees]
         yield f"EntailmentBank {task.replace('_', ' ')}", sample(passages, size)
-    for language in ("de", "en"):
-        files = sorted((GOLD / "arg-microtexts" / language).glob("*.xml"))
-        passages = [checked(microtext(file), file.name) for file in files]
-        yield f"microtexts {language}", sample(passages, 30)
 
 
 def neighbours(passage, direction):

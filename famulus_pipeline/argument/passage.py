@@ -1,5 +1,6 @@
 """The content of a section: its sentences and their units, its distractors and its readings."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,6 +23,7 @@ from famulus_pipeline.argument.graph import Step
 from famulus_pipeline.corpus.reading import reading
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.rows import keyword
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 3000
@@ -47,6 +49,12 @@ def _short(text: str) -> str:
     return text
 
 
+def _language(tag: str) -> str:
+    if not (found := re.fullmatch(r"([a-z]{2})(?:[-_]\w+)?", tag.strip().lower())):
+        raise ValueError(f"{tag!r} is no two-letter language code, such as de, en, fr or la")
+    return found[1]
+
+
 Text = Annotated[str, AfterValidator(_spaced), AfterValidator(_short)]
 
 
@@ -54,6 +62,14 @@ class Entry(BaseModel):
     """An object in a file that users write: unknown keys are refused, and an id may be a number."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, entry: Any) -> Any:
+        """A key may be in any letter case, and null is as good as leaving it out."""
+        if not isinstance(entry, dict):
+            return entry
+        return {keyword(key): value for key, value in entry.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -170,7 +186,7 @@ class Passage(Entry):
     title: str = ""
     note: str = ""
     """Whose words these are, credit and licence. It is shown with every result."""
-    language: str | None = None
+    language: Annotated[str, AfterValidator(_language)] | None = None
     collection: str | None = None
     private: bool = False
     sentences: tuple[Sentence, ...]

@@ -34,11 +34,6 @@ class Triad(Entry):
     label: str | None = None
     rule: str | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _keys_in_any_case(cls, entry: Any) -> Any:
-        return {keyword(key): entry[key] for key in entry} if isinstance(entry, dict) else entry
-
     @field_validator("impossible")
     @classmethod
     def _are_cells(cls, cells: tuple[str, ...] | None) -> tuple[str, ...] | None:

@@ -71,6 +71,11 @@ def test_units_are_exact_spans_and_judges_get_their_reading(load):
     assert (first.reading, second.reading) == ("Das Meer steiget", "der Mond es anziehet")
 
 
+def test_keys_and_language_may_be_typed_loosely(load):
+    content = {"Note": None, "Language": "EN-gb", "Sentences": ["It is thin because it is warm."]}
+    assert [unit.text for unit in load(content).units()] == ["It is thin", "it is warm"]
+
+
 def test_a_sentence_that_a_reading_names_stays_whole(load):
     content = with_steps((1, 2)) | {"sentences": ["The ice is thin because it is warm.", THREE[2]]}
     assert [unit.id for unit in load(content).units()] == ["1", "2"]

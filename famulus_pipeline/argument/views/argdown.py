@@ -6,8 +6,8 @@ import orjson
 
 from famulus_pipeline.argument.reconstruction import Argument
 
-#: Argdown's inline markup, its comments, and its shortcodes such as ``:-)`` or ``.v.``.
-_MARKUP = re.compile(r"[\\\[\]<>{}*_#@/]|(?<=[.:])(?=\S)(?:[^\w\s]|[AEOPv](?=\.))|^[-+(]")
+#: Argdown's inline markup, its comments, and its shortcodes such as ``:heart:`` or ``.v.``.
+_MARKUP = re.compile(r"[\\\[\]<>{}*_#@/]|\.(?=\S+\.)|:(?=\S+:)|^[-+(]")
 
 
 def argdown(argument: Argument) -> str:
