@@ -46,11 +46,13 @@ class Stored:
     """What a job has left on disk, and what there is to say of it."""
 
     files: list[Path]
+    """The JSON file; for an argument then its Argdown, its page and its section file."""
     summary: dict[str, Any]
     """Counts and scores, without any of the text."""
     lines: list[str]
     """The result for a terminal."""
     finished: bool
+    """False while requests fail or wait. Then no file is written, and ``lines`` says why."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """The content of the JSON file."""
 
@@ -76,15 +78,16 @@ def run_triads(
     content = read_triads(locate(project, items))
     asker = Asker(session, private=content.private)
     answers = answer_records(content.triads, _judged(project, judge, content, asker, progress))
-    finished = all(answer["predicted"] != "error" for answer in answers)
-    metrics = score_triads(answers) if finished else {}
+    if failed := [answer for answer in answers if answer["predicted"] == "error"]:
+        cause = f"{len(failed)} of {len(answers)} triads are not judged: {failed[0]['rule']}"
+        return Stored([], {}, [cause], finished=False)
+    metrics = score_triads(answers)
     record = {
         "items": items.name,
         "note": content.note,
         "private": content.private,
         "judge": judge,
         **_stamp(triads_version(project, judge, items)),
-        "finished": finished,
         "metrics": metrics,
         "usage": asker.usage(),
         "answers": answers,
@@ -92,7 +95,7 @@ def run_triads(
     path = project.runs / "triads" / f"{_stem(items.stem, judge, record['version'])}.json"
     write_json(path, record)
     summary = {name: value for name, value in metrics.items() if not isinstance(value, dict)}
-    return Stored([path], summary, triad_summary(record), finished, record)
+    return Stored([path], summary, triad_summary(record), True, record)
 
 
 def run_argument(
@@ -103,10 +106,7 @@ def run_argument(
     section: Section,
     progress: Progress = silent,
 ) -> Stored:
-    """Reconstruct a section, and store the result in a folder under ``runs/arguments/``.
-
-    While requests fail or wait there is no graph, and only their answers so far are kept.
-    """
+    """Reconstruct a section, and store the result in a folder under ``runs/arguments/``."""
     passage = load_passage(project, section)
     method = Method.choose(passage, judge, section)
     asker = Asker(session, private=passage.private)

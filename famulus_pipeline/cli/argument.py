@@ -79,7 +79,7 @@ def triad(
         ) as session,
     ):
         if dry_run:
-            print(_requests(jobs.estimate_triads(project, session, judge, path)))
+            _show_estimate(jobs.estimate_triads(project, session, judge, path), session.problems())
             return
         stored = jobs.run_triads(project, session, judge, path, progress)
     _show(stored, session.problems(), json=json)
@@ -169,12 +169,11 @@ def argue(
     ):
         if dry_run:
             estimate = jobs.estimate_argument(project, session, judge, chosen)
-            later = " Later rounds depend on the answers." * bool(estimate.requests)
-            print(_requests(estimate) + later)
+            _show_estimate(estimate, session.problems())
             return
         name = section.stem if section else str(collection)
         stored = jobs.run_argument(project, session, judge, name, chosen, progress)
-    _show(stored, session.problems(), json=json, suffix=".argdown" if argdown else None)
+    _show(stored, session.problems(), json=json, argdown=argdown)
 
 
 def _typed(path: Path) -> Path:
@@ -182,26 +181,32 @@ def _typed(path: Path) -> Path:
     return path.resolve() if path.exists() else path
 
 
-def _requests(estimate: "Estimate") -> str:
-    if not estimate.requests:
-        return "No request to a language model is needed."
-    return f"Requests to send next: {estimate.requests:,}, about {estimate.tokens:,} tokens."
+def _show_estimate(estimate: "Estimate", problems: list[str]) -> None:
+    if problems:
+        raise UnfinishedError("\n".join(problems))
+    if estimate.requests:
+        print(
+            f"Requests in the next round: {estimate.requests:,}, about {estimate.tokens:,} tokens."
+        )
+    else:
+        print("No request to a language model is needed.")
 
 
-def _show(stored: "Stored", problems: list[str], *, json: bool, suffix: str | None = None) -> None:
+def _show(stored: "Stored", problems: list[str], *, json: bool, argdown: bool = False) -> None:
     from famulus_pipeline.project.files import read_text
     from famulus_pipeline.report.table import printable
 
-    files = {path.suffix: path for path in reversed(stored.files)}
-    if json and files:
-        print(read_text(files[".json"]), end="")
-    elif files:
-        lines = read_text(files[suffix]).splitlines() if suffix else stored.lines
+    if not stored.finished:
+        raise UnfinishedError(
+            "\n".join([*problems, "What was answered is kept for the next call."])
+        )
+    if json:
+        print(read_text(stored.files[0]), end="")
+    else:
+        lines = read_text(stored.files[1]).splitlines() if argdown else stored.lines
         print("\n".join(map(printable, lines)).rstrip())
     for path in stored.files:
         say(f"Wrote {path}")
-    if not stored.finished:
-        raise UnfinishedError("\n".join([*problems, "The same call goes on from here."]))
 
 
 def _pattern(impossible: frozenset[str]) -> dict[str, object]:

@@ -180,6 +180,7 @@ def test_with_no_judge_the_reading_is_the_oracle_and_comes_back(famulus, home):
     argdown = stored(home, "argument.argdown").read_text()
     assert "<Step 1>\n\n(1) [2]\n(2) [3]\n----\n(3) [4]" in argdown
     assert argdown.count("[7]: ") == 2
+    assert famulus(*E57, "--argdown").stdout == argdown
 
 
 def test_the_example_runs_with_a_model_that_sees_no_ids(famulus, serve):
@@ -273,7 +274,7 @@ def test_a_stopped_reconstruction_shows_no_graph_and_resumes_without_waste(famul
     (home / "s.txt").write_text(" ".join(texts))
     server = serve(reader([Step((texts[n],), texts[n + 1]) for n in range(11)]))
     call = ("argue", "--section", "s.txt", "--judge", CLOUD)
-    assert "Requests to send next: 2," in famulus(*call, "--dry-run").stdout
+    assert "next round: 2," in famulus(*call, "--dry-run").stdout
 
     stopped = [famulus(*call, "--max-requests", 4) for _ in range(3)]
     assert not (home / "runs").exists()
@@ -313,6 +314,7 @@ def test_text_of_a_private_collection_reaches_no_remote_model(famulus, home, ser
 
     refused = [
         famulus(*pages, "--judge", CLOUD),
+        famulus(*pages, "--judge", CLOUD, "--dry-run"),
         famulus(*pages, "--judge", CLOUD, "--proposer", "exhaustive"),
         famulus("argue", "--section", stored(home, "section.json"), "--judge", CLOUD),
     ]

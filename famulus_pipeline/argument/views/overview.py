@@ -12,6 +12,10 @@ _CHARACTER = 7.5
 _GAP = 7
 #: The room between a pill and the next dot.
 _RUN = 20
+#: Steps in a row that fit the width of the page. A longer chain goes on in another tree.
+_DEPTH = 13
+#: Past either size, an upright map no longer fits the window.
+_TALL, _WIDE = 500, 1600
 
 
 @dataclass
@@ -42,7 +46,7 @@ class Mark:
 
 
 class Overview:
-    """Conclusions stand above their premises, or to their left if the graph is long and thin."""
+    """Conclusions stand above their premises, or to their left where that fits better."""
 
     def __init__(self, graph: Graph) -> None:
         roots, self.marks = _marks(graph)
@@ -50,7 +54,7 @@ class Overview:
         deepest = self.marks[-1].level
         self._sideways = False
         low, high = self._pack(roots)
-        if deepest / 2 * (_PILL_HEIGHT + 2 * _RUN) > max(500, 1.2 * (high - low)):
+        if deepest / 2 * (_PILL_HEIGHT + 2 * _RUN) > _TALL or high - low > _WIDE:
             self._sideways = True
             low, high = self._pack(roots)
         pill = widest if self._sideways else _PILL_HEIGHT
@@ -113,11 +117,12 @@ def _marks(graph: Graph) -> tuple[list[Mark], list[Mark]]:
 
     def pill(branch: Branch) -> Mark:
         label = "=".join([branch.node, *graph.restated_by(branch.node)])
+        label += " …" if branch.kind == "continued" else ""
         waiting.append((branch, Mark(branch.kind, branch.node, label)))
         return waiting[-1][1]
 
     waiting: list[tuple[Branch, Mark]] = []
-    roots = [pill(root) for root in trees(graph, depth=len(graph.steps))]
+    roots = [pill(root) for root in trees(graph, _DEPTH)]
     while waiting:
         branch, mark = waiting.pop()
         for step, premises in branch.steps:

@@ -19,9 +19,7 @@ def triad_summary(run: Mapping[str, Any]) -> list[str]:
     """The scores, and then each triad that has no gold or was answered wrongly."""
     metrics = run["metrics"]
     lines = [f"{run['items']}: {len(run['answers'])} triads, judge {run['judge']}", run["note"]]
-    if not run["finished"]:
-        lines.append("UNFINISHED: requests failed or wait, so there are no scores yet.")
-    elif metrics["scored"]:
+    if metrics["scored"]:
         lines += [
             "",
             f"Triads with gold: {metrics['scored']}",
@@ -57,7 +55,7 @@ def _cells(metrics: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _listed(run: Mapping[str, Any]) -> Iterator[str]:
-    shown = [a for a in run["answers"] if a["predicted"] not in (a["gold"], "error")]
+    shown = [a for a in run["answers"] if a["predicted"] != a["gold"]]
     if shown:
         yield ""
         yield "Triads without gold, or with another answer:"
