@@ -82,14 +82,11 @@ def _verdict(sentence: dict[str, Any], attribute: dict[str, Any]) -> Verdict | N
     probe = {name: attribute.get(name) for name in PROBES} | {"sentence_id": sentence["id"]}
     if unreviewed[1] != "inconsistent_cells":
         probe["cells"] = impossible_cells(unreviewed[0])
-    return Verdict(
+    return Verdict.on(
+        texts,
+        gold,
+        written,
         collection=sentence["collection"],
-        sentence=texts[0],
-        probe=texts[1],
-        label=gold[0],
-        gold_status=gold[1],
-        former_label=written[0],
-        former_status=written[1],
         origin="edit",
         seal=attribute["seal"],
         source={

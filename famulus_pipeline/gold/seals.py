@@ -13,6 +13,7 @@ from itertools import combinations
 from famulus_pipeline.gold.verdicts import (
     REVIEWED,
     WITHDRAWN,
+    Gold,
     Texts,
     Verdict,
     check_gold,
@@ -24,9 +25,6 @@ from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.rows import keyword
-
-#: A label and its ``gold_status``.
-Gold = tuple[str, str]
 
 _UNREVIEWED = ("constructed", "generated", "inconsistent_cells", "assumed", "assumed:same_doc")
 

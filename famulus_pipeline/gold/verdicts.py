@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from filelock import FileLock
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
@@ -22,6 +22,8 @@ WITHDRAWN = "withdrawn"
 
 #: What a verdict is about: the sentence's reading, and the probe.
 Texts = tuple[str, str]
+#: A label and its ``gold_status``.
+Gold = tuple[str, str]
 Source = Annotated[dict[Literal["sentence", "probe"], dict[str, Any]], Field(min_length=2)]
 
 
@@ -65,6 +67,12 @@ class Verdict(BaseModel):
 
     A distractor has none.
     """
+
+    @classmethod
+    def on(cls, texts: Texts, gold: Gold, former: Gold, **fields: Any) -> Self:
+        """The verdict that gives these texts this gold in place of the former."""
+        names = "sentence", "probe", "label", "gold_status", "former_label", "former_status"
+        return cls.model_validate(dict(zip(names, (*texts, *gold, *former), strict=True)) | fields)
 
     @property
     def pair(self) -> Texts:

@@ -9,16 +9,10 @@ from typing import Any
 import polars as pl
 
 from famulus_pipeline.gold.export import provenance_of
-from famulus_pipeline.gold.seals import (
-    Gold,
-    faults_at,
-    not_yet_recorded,
-    seal,
-    sealed_gold,
-    typed_gold,
-)
+from famulus_pipeline.gold.seals import faults_at, not_yet_recorded, seal, sealed_gold, typed_gold
 from famulus_pipeline.gold.verdicts import (
     WITHDRAWN,
+    Gold,
     Texts,
     Verdict,
     add_verdicts,
@@ -146,14 +140,11 @@ def _typed(rows: list[Row]) -> Iterator[tuple[str, Verdict]]:
             texts, mark = _texts(row), row.required("seal")
             written = sealed_gold(mark, texts)
             if gold := _gold(row, written):
-                verdict = Verdict(
+                verdict = Verdict.on(
+                    texts,
+                    gold,
+                    written,
                     collection=row.required("collection"),
-                    sentence=texts[0],
-                    probe=texts[1],
-                    label=gold[0],
-                    gold_status=gold[1],
-                    former_label=written[0],
-                    former_status=written[1],
                     origin="audit",
                     note=row.text("note") or None,
                     seal=mark,

@@ -103,15 +103,12 @@ class Desk:
             # Judged blind, a label within partial gold confirms it, and was not meant to narrow it.
             label = pair["gold"]
         status = "verified" if label == pair["gold"] else "human"
-        former = holding.get(_texts(pair))
-        verdict = Verdict(
+        last = holding.get(_texts(pair))
+        verdict = Verdict.on(
+            _texts(pair),
+            (label, "rejected" if judgement.label is None else status),
+            (last.label, last.gold_status) if last else (pair["gold"], pair["gold_status"]),
             collection=pair["collection"],
-            sentence=pair["sentence"],
-            probe=pair["probe"],
-            label=label,
-            gold_status="rejected" if judgement.label is None else status,
-            former_label=former.label if former else pair["gold"],
-            former_status=former.gold_status if former else pair["gold_status"],
             origin="review" if name == QUEUE else "sample",
             board=None if name == QUEUE else name,
             note=judgement.note.strip() or None,

@@ -1,6 +1,7 @@
 // The page keeps only what is not saved yet. Texts enter it through textContent alone.
 
 const QUEUE = "queue";
+const LONG = 300; // Characters of a pair, from which it is set in smaller type.
 const MARKS = { x: "impossible", o: "possible", "?": "left open" };
 const PRESSED = { x: "true", o: "false", "?": "mixed" };
 
@@ -77,6 +78,8 @@ function drawPair(pair) {
   for (const id of ["sentence", "probe", "context"]) $(id).lang = pair.language ?? "";
   $("sentence").textContent = pair.sentence;
   $("probe").textContent = pair.probe;
+  $("texts").className = pair.sentence.length + pair.probe.length > LONG ? "long" : "";
+  $("desk").scrollTop = 0;
   $("note").value = pair.verdict?.note ?? "";
   const reasons = pair.reasons?.length ? pair.reasons : view.list === QUEUE ? [] : ["drawn at random"];
   $("reasons").replaceChildren(...reasons.map((reason) => element("li", reason)));
@@ -106,6 +109,7 @@ function drawCells() {
   });
   const label = currentLabel(), { gold } = view.pair;
   $("label").textContent = label ? spoken(label) : "no label";
+  $("label").className = label?.includes("|") ? "several" : "";
   $("meaning").textContent = label
     ? setup.meanings[label] ?? "Each of these counts as right."
     : cells === "????" ? "Decide at least one cell." : "S or P could then never be true, or never be false. If so, reject the pair.";
@@ -149,6 +153,10 @@ function drawContext({ context, imported, collection, document }) {
 function centreSentence() {
   const box = $("context"), mark = $("marked");
   box.scrollTop = mark.offsetTop - Math.max(0, box.clientHeight - mark.offsetHeight) / 2;
+}
+
+function scrollTexts(pixels) {
+  for (const id of ["context", "desk"]) $(id).scrollBy(0, pixels);
 }
 
 function toggle(n) {
@@ -200,8 +208,8 @@ const KEYS = {
     }
     return go({ list: view.list, index: view.pair ? view.index + 1 : null });
   },
-  arrowup: () => $("context").scrollBy(0, -80),
-  arrowdown: () => $("context").scrollBy(0, 80),
+  arrowup: () => scrollTexts(-80),
+  arrowdown: () => scrollTexts(80),
   s: () => go({ list: setup.lists[(setup.lists.indexOf(view.list) + 1) % setup.lists.length] }),
   "?": () => $("help").showModal(),
   async q() {
