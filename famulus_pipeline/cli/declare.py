@@ -1,7 +1,8 @@
 """What the building commands share: record the options, build through Dagster, tell the outcome."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.cli.terminal import console, progress_bars, say
@@ -11,7 +12,7 @@ from famulus_pipeline.project.folder import SETTINGS_FILE, Project
 if TYPE_CHECKING:
     from famulus_pipeline.pipeline.scope import Scope
     from famulus_pipeline.pipeline.stage import State
-    from famulus_pipeline.pipeline.update import Outcome
+    from famulus_pipeline.pipeline.update import Listener, Outcome
     from famulus_pipeline.project.declaration import Declaration
 
 
@@ -64,6 +65,14 @@ def _withdraw(declaration: "Declaration") -> None:
 def build(project: Project, scope: "Scope") -> "Outcome":
     """Materialise a scope as one recorded Dagster run."""
     from famulus_pipeline.assets.launch import materialize
+
+    with terminal_listener() as listener:
+        return materialize(project, scope, listener, " ".join(sys.argv[1:2]))
+
+
+@contextmanager
+def terminal_listener() -> "Iterator[Listener]":
+    """Shows progress and messages on standard error."""
     from famulus_pipeline.pipeline.update import Listener
 
     with progress_bars() as bars:
@@ -72,7 +81,7 @@ def build(project: Project, scope: "Scope") -> "Outcome":
             progress = staticmethod(bars)
             tell = staticmethod(say)
 
-        return materialize(project, scope, Terminal(), " ".join(sys.argv[1:2]))
+        yield Terminal()
 
 
 def print_plan(project: Project, scope: "Scope") -> None:

@@ -1,37 +1,51 @@
 """``famulus-logic``: the table of commands."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, Parameter
 
+from famulus_pipeline.cli.argument import argue, support, triad
+from famulus_pipeline.cli.ask import ask
+from famulus_pipeline.cli.bench import bench
+from famulus_pipeline.cli.freeze import freeze
+from famulus_pipeline.cli.harvest import harvest
+from famulus_pipeline.cli.import_gold import import_gold
+from famulus_pipeline.cli.init import init
+from famulus_pipeline.cli.inspect_page import inspect
+from famulus_pipeline.cli.probe import probe
+from famulus_pipeline.cli.refresh import refresh
+from famulus_pipeline.cli.relations import relations
+from famulus_pipeline.cli.report import compare, report
+from famulus_pipeline.cli.review import audit, review
 from famulus_pipeline.cli.terminal import exit_code
+from famulus_pipeline.cli.ui import ui
 
-#: Each command, as the module and function that it lives in.
-COMMANDS = {
-    "init": "init:init",
-    "refresh": "refresh:refresh",
-    "harvest": "harvest:harvest",
-    "inspect": "inspect_page:inspect",
-    "probe": "probe:probe",
-    "import": "import_gold:import_gold",
-    "bench": "bench:bench",
-    "report": "report:report",
-    "compare": "report:compare",
-    "audit": "review:audit",
-    "review": "review:review",
-    "ask": "ask:ask",
-    "freeze": "freeze:freeze",
-    "relations": "relations:relations",
-    "support": "argument:support",
-    "triad": "argument:triad",
-    "argue": "argument:argue",
-    "ui": "ui:ui",
+#: In the order in which help lists them.
+COMMANDS: dict[str, Callable[..., object]] = {
+    "init": init,
+    "refresh": refresh,
+    "harvest": harvest,
+    "inspect": inspect,
+    "probe": probe,
+    "import": import_gold,
+    "bench": bench,
+    "report": report,
+    "compare": compare,
+    "audit": audit,
+    "review": review,
+    "ask": ask,
+    "freeze": freeze,
+    "relations": relations,
+    "support": support,
+    "triad": triad,
+    "argue": argue,
+    "ui": ui,
 }
 
 
 def build_app() -> App:
-    """The application. A command's module is imported only when it is needed."""
+    """The application."""
     app = App(
         name="famulus-logic",
         help="Find out which classifier can be trusted to judge logical relations between "
@@ -43,8 +57,8 @@ def build_app() -> App:
         suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
-    for order, (name, target) in enumerate(COMMANDS.items()):
-        app.command(f"famulus_pipeline.cli.{target}", name=name, sort_key=order)
+    for order, (name, command) in enumerate(COMMANDS.items()):
+        app.command(command, name=name, sort_key=order)
     return app
 
 

@@ -24,7 +24,7 @@ def report(*, run: str | None = None, json: bool = False, frozen: Path | None = 
     from famulus_pipeline.project.folder import Project
 
     if frozen:
-        from famulus_pipeline.report.frozen.thawing import thawed
+        from famulus_pipeline.frozen.thawing import thawed
 
         with thawed(frozen) as project:
             _print(project.runs, run, json=json)

@@ -93,7 +93,9 @@ def _rehearsal(project: Project) -> Iterator[Project]:
         if project.state.exists():
             shutil.copytree(project.state, scratch.state, ignore=_NOT_COPIED)
         scratch.data.mkdir()
-        for entry in [*project.home.glob("*"), *project.data.glob("*")]:
+        scratch.state.mkdir(exist_ok=True)
+        indexes = project.state.glob("search")
+        for entry in [*project.home.glob("*"), *project.data.glob("*"), *indexes]:
             twin = scratch.home / entry.relative_to(project.home)
             if entry == project.data / "probes":
                 shutil.copytree(entry, twin)

@@ -8,6 +8,7 @@ from famulus_pipeline.pipeline.stages.exports import BenchmarkFile, SentencesFil
 from famulus_pipeline.pipeline.stages.probes import Probes
 from famulus_pipeline.pipeline.stages.results import DocsTables, Leaderboard, Report
 from famulus_pipeline.pipeline.stages.runs import Runs
+from famulus_pipeline.pipeline.stages.search import SearchIndex
 from famulus_pipeline.pipeline.stages.sentences import Sentences
 from famulus_pipeline.project.folder import Project
 
@@ -23,6 +24,7 @@ STAGES = {
         Leaderboard(),
         DocsTables(),
         Report(),
+        SearchIndex(),
         TriadRuns(),
         Arguments(),
     ]

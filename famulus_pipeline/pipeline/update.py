@@ -15,7 +15,7 @@ from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.sources import look_at, note_problem
 from famulus_pipeline.pipeline.stage import State, Work
-from famulus_pipeline.pipeline.stages.exports import keep_edits
+from famulus_pipeline.pipeline.stages.exports import BenchmarkFile, keep_edits
 from famulus_pipeline.project.errors import FamulusError, InputError, UnfinishedError
 from famulus_pipeline.project.files import file_name
 from famulus_pipeline.project.folder import Project
@@ -86,11 +86,11 @@ class _Update:
     seen_before: dict[str, Observation | None] = field(default_factory=dict)
 
     def run(self) -> Outcome:
-        if edits := keep_edits(self.start):
-            self.listener.tell(f"Took in {edits} edits of data/benchmark.json as verdicts.")
         if self.scope.targets is None:
             self._check_declarations()
         partitions = self.scope.partitions(self.start)
+        if Partition(BenchmarkFile.name) in partitions and (edits := keep_edits(self.start)):
+            self.listener.tell(f"Took in {edits} edits of data/benchmark.json as verdicts.")
         for partition in self.start.partitions("sentences"):
             if self.scope.observe_all or partition in partitions:
                 self._observe(partition)

@@ -1,7 +1,7 @@
 """What ``harvest``, ``probe`` and ``bench`` are asked for, checked and turned into settings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -136,7 +136,7 @@ class ProbeWish:
                 refusals[name] = f"{name} is private, and {remote[0]} is a remote model"
             elif self.verifier and not self._has_gold_to_verify(state, name, self.verifier):
                 refusals[name] = f"{name} has no probes of another model than {self.verifier}"
-        return _choose(state, self.collections, refusals, tell)
+        return choose_allowed(state, self.collections, state.collections, refusals, tell)
 
     def _has_gold_to_verify(self, state: State, name: str, verifier: str) -> bool:
         writers = [store.generator for store in load_stores(state.project, name)]
@@ -188,14 +188,20 @@ class BenchWish:
         """Its runs, which the user pays for by naming it, and then the results."""
         spec = state.project.settings.classifiers_by_name[self.spec.name]
         refusals = {n: why for n in state.collections if (why := why_not_run(state, spec, n))}
-        names = _choose(state, list(self.spec.collections), refusals, tell)
+        names = choose_allowed(state, self.spec.collections, state.collections, refusals, tell)
         targets = [Partition("runs", f"{spec.name}|{name}") for name in names]
         return Scope(targets, state.stages["runs"].models(state, targets[0].key), RESULTS)
 
 
-def _choose(state: State, named: list[str], refusals: Mapping[str, str], tell: Tell) -> list[str]:
-    """The named collections, or all that are not refused. To name a refused one is an error."""
-    names = choose_collections(state.collections, named or state.collections)
+def choose_allowed(
+    state: State,
+    named: Sequence[str],
+    usual: Iterable[str],
+    refusals: Mapping[str, str],
+    tell: Tell,
+) -> list[str]:
+    """The named collections, or the usual ones less the refused. To name one of those is wrong."""
+    names = choose_collections(state.collections, named or usual)
     chosen = [name for name in names if name not in refusals]
     reasons = list(dict.fromkeys(refusals[name] for name in names if name in refusals))
     if not chosen or (named and reasons):

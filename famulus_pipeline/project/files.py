@@ -80,7 +80,7 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold one JSON object, in braces.")
     if (found := content.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path} has format {found}, not {FORMAT}. Upgrade famulus-logic.")
+        raise InputError(f"{path} has format {found!r}, not {FORMAT}. Upgrade famulus-logic.")
     return content
 
 

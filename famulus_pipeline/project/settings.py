@@ -63,6 +63,13 @@ class Llm(Table):
     """By model, what is added to each request, such as ``reasoning_effort``."""
 
 
+class Search(Table):
+    """How ``ask`` draws its shortlist."""
+
+    embeddings: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    """A model or its folder, used where the nli extra is installed. Empty for words alone."""
+
+
 class Section(Table):
     """A section file, or pages of a harvested document, whose argument is kept up to date."""
 
@@ -95,6 +102,7 @@ class Settings(Table):
     classifiers: tuple[ClassifierSpec, ...] = ()
     task: Task = Task()
     llm: Llm = Llm()
+    search: Search = Search()
     arguments: Arguments = Arguments()
 
     @cached_property

@@ -142,6 +142,11 @@ class ClassifierSpec(Table):
         return self.spec.partition(":")[2] or None
 
     @property
+    def language_model(self) -> str | None:
+        """The model that it asks, if it is ``llm:MODEL``."""
+        return self.model if self.kind == "llm" else None
+
+    @property
     def name(self) -> str:
         """The spec and each option that is not the default: ``llm:qwen3:8b+mode=list``."""
         options = self.model_dump(

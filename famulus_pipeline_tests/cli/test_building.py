@@ -10,7 +10,7 @@ from sklearn import metrics
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline_tests.llm.archive import statements, write_page
 from famulus_pipeline_tests.mock_llm import Http, MockLlm
-from famulus_pipeline_tests.small_project import SETTINGS, declare, write_archive
+from famulus_pipeline_tests.two_collections import SETTINGS, declare, write_archive
 
 
 def collections_harvested(home):

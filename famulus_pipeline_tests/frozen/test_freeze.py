@@ -11,7 +11,7 @@ import pytest
 from famulus_pipeline.frozen.freezing import freeze
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline_tests.mock_llm import MockLlm, simplest
-from famulus_pipeline_tests.small_project import (
+from famulus_pipeline_tests.two_collections import (
     SETTINGS,
     declare,
     edit_page,

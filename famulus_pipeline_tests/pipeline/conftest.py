@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from famulus_pipeline_tests.small_project import declare, rebuilt, write_archive
+from famulus_pipeline_tests.two_collections import declare, rebuilt, write_archive
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from famulus_pipeline.project.errors import InputError, UnfinishedError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.runs.record import run_ids
 from famulus_pipeline_tests.mock_llm import MockLlm
-from famulus_pipeline_tests.small_project import SETTINGS, declare, edit_page, page, rebuilt
+from famulus_pipeline_tests.two_collections import SETTINGS, declare, edit_page, page, rebuilt
 
 CLOUD = SETTINGS.replace('"lexical"', '"lexical", {spec = "llm:big:cloud", collections = "kirch"}')
 

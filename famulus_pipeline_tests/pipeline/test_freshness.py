@@ -11,7 +11,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.runs.record import run_ids
 from famulus_pipeline_tests.llm.archive import statements, write_page
 from famulus_pipeline_tests.mock_llm import MockLlm
-from famulus_pipeline_tests.small_project import (
+from famulus_pipeline_tests.two_collections import (
     SETTINGS,
     declare,
     edit_page,
@@ -21,7 +21,8 @@ from famulus_pipeline_tests.small_project import (
 )
 
 RESULTS = {"leaderboard", "docs_tables", "report"}
-KEPLER = {"sentences[kepler]", "probes[kepler]", "benchmark[kepler]", "runs[lexical|kepler]"}
+HARVEST = {"sentences[kepler]", "search_index[kepler]"}
+KEPLER = HARVEST | {"probes[kepler]", "benchmark[kepler]", "runs[lexical|kepler]"}
 
 
 def exported(home, name):
@@ -65,7 +66,7 @@ def test_a_new_folder_under_the_root_becomes_a_collection(built):
 
 def test_a_setting_of_one_collection_rebuilds_that_one(built):
     declare(built, SETTINGS + "[collections.kepler]\nprobe-quota = 6\n")
-    assert rebuilt(built) == KEPLER - {"sentences[kepler]"} | RESULTS
+    assert rebuilt(built) == KEPLER - HARVEST | RESULTS
 
 
 @pytest.mark.parametrize(

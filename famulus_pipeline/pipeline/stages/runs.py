@@ -103,7 +103,7 @@ class Runs(Stage):
 
 
 def _models(spec: ClassifierSpec) -> list[str]:
-    return [spec.model] if spec.kind == "llm" and spec.model else []
+    return [spec.language_model] if spec.language_model else []
 
 
 def _boards(state: State, collection: str) -> dict[str, dict[str, Any]]:
