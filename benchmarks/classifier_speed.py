@@ -58,9 +58,9 @@ def nli():
         list(network.run(pairs[:16]))
         batches, seconds = timed(lambda network=network: list(network.run(pairs)))
         same = [
-            VERDICTS[np.argmax(scores)] == expected[number]["label"]
+            VERDICTS[np.argmax(each.probabilities)] == expected[number]["label"]
             for batch in batches
-            for number, scores in batch
+            for number, each in batch.items()
         ]
         print(
             f"| `nli`, {str(precision).removeprefix('torch.')} | {len(pairs) / seconds:.0f} "

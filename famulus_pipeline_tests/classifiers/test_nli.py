@@ -28,6 +28,9 @@ class Scorer:
         scores = np.array([self.judge(*pair) for pair in pairs], dtype=float).reshape(-1, 3)
         return Scores(scores, np.zeros(len(pairs), dtype=bool))
 
+    def states(self, pairs):
+        return np.zeros((len(pairs), 2))
+
 
 def cases_of(text):
     return CASES - set(text) if text.startswith(tuple(DENIALS.values())) else CASES & set(text)

@@ -1,5 +1,7 @@
 """The real model, and tiny ones with random weights in a folder."""
 
+from collections import ChainMap
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from famulus_pipeline.classifiers.nli.scores import NliScorer
 from famulus_pipeline.classifiers.registry import source_version
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.specs import ClassifierSpec
-from famulus_pipeline_tests.made_up_pairs import questions_of
+from famulus_pipeline_tests.made_up_pairs import denials, pairs_of, questions_of
 
 pytestmark = pytest.mark.torch
 
@@ -48,10 +50,13 @@ def test_the_shortcuts_give_the_scores_of_the_untouched_model(home, kind, option
     from famulus_pipeline.classifiers.nli.network import Network
 
     model, tokenizer = save_model(home, kind, **options)
-    found = dict(row for batch in Network(home, "cpu", torch.float32).run(PAIRS) for row in batch)
+    found = ChainMap(*Network(home, "cpu", torch.float32).run(PAIRS))
     for number, (premise, hypothesis) in enumerate(PAIRS):
-        logits = model(**tokenizer([premise], [hypothesis], return_tensors="pt")).logits
-        assert found[number] == pytest.approx(logits.softmax(1)[0, [1, 2, 0]].tolist(), abs=1e-4)
+        tokens = tokenizer([premise], [hypothesis], return_tensors="pt")
+        scores = model(**tokens).logits.softmax(1)[0, [1, 2, 0]]
+        state = model.base_model(**tokens).last_hidden_state[0, 0]
+        assert found[number].probabilities == pytest.approx(scores.tolist(), abs=1e-4)
+        assert found[number].state.tolist() == pytest.approx(state.tolist(), abs=1e-2)
 
 
 def test_a_pair_is_scored_once_until_the_model_changes(make_project, home):
@@ -82,6 +87,16 @@ def test_a_pair_one_token_too_long_is_not_cut(make_project, home):
     save_model(home / "tiny")
     scores = NliScorer(make_project(), "tiny").score([("sun " * n, "star") for n in (28, 29)])
     assert np.isnan(scores.probabilities).all(axis=1).tolist() == [False, True]
+
+
+def test_calibration_needs_no_further_pass_and_gives_no_label_to_a_long_pair(make_project, home):
+    save_model(home / "tiny")
+    pairs = pairs_of([*denials(5), ("sun " * 40, "star", "entails")])
+    NliClassifier(NliScorer(make_project(), "tiny")).predict(pairs)
+    classifier = NliClassifier(NliScorer(make_project(), "tiny", lambda *_: pytest.fail("a pass")))
+    encoded = classifier.encode(pairs)
+    answers = classifier.learn(encoded, pairs["gold"].to_list())(encoded)
+    assert answers["predicted"].to_list() == [*pairs["gold"][:-1], "abstain"]
 
 
 def test_a_model_with_other_labels_is_refused(make_project, home):

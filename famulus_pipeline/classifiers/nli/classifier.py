@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.preprocessing import StandardScaler
 
 from famulus_pipeline.classifiers.fast.classifier import Counts, FastClassifier
 from famulus_pipeline.classifiers.nli import cells
@@ -16,9 +17,9 @@ from famulus_pipeline.classifiers.nli.scores import NliScorer
 from famulus_pipeline.classifiers.regression import Matrix, fit_regression
 
 TOO_LONG = "The pair is too long for the model, and a part of it might mean something else."
-PENALTY = 0.2
-#: Brings the model's scores to the scale of a row of TF-IDF, whose length is 1.
-_SCALE = 0.3
+PENALTY = 0.6
+#: Beside a row of TF-IDF, whose length is 1: the scale of a score, and the length of a state.
+_SCALE, _STATE_LENGTH = 0.3, 1.5
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,16 @@ class Encoded:
     """The model's evidence on pairs, and how their words differ."""
 
     evidence: Evidence
+    states: NDArray[np.float16]
+    """By pair, direction and dimension."""
     counts: Counts
 
     def __getitem__(self, rows: NDArray[np.intp]) -> Self:
-        return type(self)(self.evidence[rows], self.counts[rows])
+        return type(self)(self.evidence[rows], self.states[rows], self.counts[rows])
 
 
 class NliClassifier:
-    """Untrained, it reads the cells off the scores. Calibration weighs them beside the words."""
+    """Untrained, it reads the cells off the scores. Calibration fits a new last layer."""
 
     version = "1"
     works_untrained = True
@@ -56,21 +59,30 @@ class NliClassifier:
         return _answers(labels, cells.confidence(labels, evidence), evidence)
 
     def encode(self, questions: pl.DataFrame) -> Encoded:
-        return Encoded(cells.gather(self._scorer, questions), FastClassifier().encode(questions))
+        evidence = cells.gather(self._scorer, questions)
+        directions = [("sentence", "probe"), ("probe", "sentence")]
+        states = [self._scorer.states(questions.select(texts).rows()) for texts in directions]
+        return Encoded(evidence, np.stack(states, axis=1), FastClassifier().encode(questions))
 
     def learn(self, rows: Encoded, gold: Sequence[str]) -> Callable[[Encoded], pl.DataFrame]:
-        weigh = rows.counts.weighting()
+        weigh, width = rows.counts.weighting(), rows.states.shape[-1]
+        scaler = StandardScaler().fit(rows.states.reshape(-1, width).astype(np.float32))
+
+        def side(counts: Matrix, scores: Floats, states: NDArray[np.float16]) -> Matrix:
+            state = scaler.transform(states.astype(np.float32)) * (_STATE_LENGTH / width**0.5)
+            dense = sparse.csr_array(np.hstack([scores, state], dtype=np.float32))
+            return sparse.hstack([weigh(counts), dense], format="csr")
 
         def features(rows: Encoded) -> tuple[Matrix, Matrix]:
             evidence, counts = rows.evidence, rows.counts
             forward = _scores(evidence.forward, evidence.backward, evidence)
             backward = _scores(evidence.backward, evidence.forward, evidence)
             return (
-                sparse.hstack([weigh(counts.forward), forward], format="csr"),
-                sparse.hstack([weigh(counts.backward), backward], format="csr"),
+                side(counts.forward, forward, rows.states[:, 0]),
+                side(counts.backward, backward, rows.states[:, 1]),
             )
 
-        model = fit_regression(*features(rows), gold, PENALTY, steps=100)
+        model = fit_regression(*features(rows), gold, PENALTY, steps=60)
 
         def predict(rows: Encoded) -> pl.DataFrame:
             evidence, likeliest = rows.evidence, model.answers(*features(rows))
@@ -85,12 +97,12 @@ class NliClassifier:
         return predict
 
 
-def _scores(this: Floats, other: Floats, evidence: Evidence) -> Matrix:
+def _scores(this: Floats, other: Floats, evidence: Evidence) -> Floats:
     """One direction's verdicts, alone and with each verdict of the other."""
     together = (this[:, :, None] * other[:, None, :]).reshape(-1, 9)
     log_odds = np.log(np.maximum(this, 1e-6)) / 3
     columns = [log_odds, this, together, this * evidence.overlap[:, None], evidence.exhaustive]
-    return sparse.csr_array(np.nan_to_num(np.column_stack(columns)) * _SCALE, dtype=np.float32)
+    return np.nan_to_num(np.column_stack(columns)) * _SCALE
 
 
 def _answers(labels: Labels, confidence: Floats, evidence: Evidence) -> pl.DataFrame:

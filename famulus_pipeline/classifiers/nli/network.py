@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
@@ -27,6 +29,15 @@ def choose_device() -> tuple[str, torch.dtype]:
     else:
         device, native = "cpu", bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return device, torch.bfloat16 if native else torch.float32
+
+
+class Pass(NamedTuple):
+    """What the model makes of a premise and a hypothesis."""
+
+    probabilities: list[float]
+    """Of ``VERDICTS``."""
+    state: NDArray[np.float16]
+    """The vector of its last layer from which it takes them."""
 
 
 class Network:
@@ -51,16 +62,15 @@ class Network:
             self._tokenizer.model_max_length,
             getattr(model.config, "max_position_embeddings", self._tokenizer.model_max_length),
         )
+        self._too_long = Pass([np.nan] * 3, np.zeros(model.config.hidden_size, np.float16))
         if model.config.model_type == "deberta-v2":
             _skip_unread_work(model.deberta.encoder)
         self._model, self._device = model.to(device).eval(), device
 
-    def run(
-        self, pairs: Sequence[tuple[str, str]]
-    ) -> Iterator[list[tuple[int, list[float] | None]]]:
-        """Batch by batch, each pair's number and its probabilities of ``VERDICTS``.
+    def run(self, pairs: Sequence[tuple[str, str]]) -> Iterator[dict[int, Pass]]:
+        """Batch by batch, the passes by the number of their pair.
 
-        A pair that is too long gets None, for a cut could take away the word that decides it.
+        A pair that is too long gets NaN, for a cut could take away the word that decides it.
         """
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         tokens = self._tokenizer(premises, hypotheses, truncation=False, verbose=False)
@@ -69,22 +79,26 @@ class Network:
         for length, group in groupby(sorted(range(len(pairs)), key=length_of), length_of):
             numbers = list(group)
             if length > self._longest:
-                yield [(number, None) for number in numbers]
+                yield dict.fromkeys(numbers, self._too_long)
                 continue
             size = max(_BATCH_TOKENS[self._device] // length, 1)
             for start in range(0, len(numbers), size):
                 batch = numbers[start : start + size]
                 inputs = {name: [rows[each] for each in batch] for name, rows in tokens.items()}
-                yield list(zip(batch, self._probabilities(inputs), strict=True))
+                yield dict(zip(batch, self._passes(inputs), strict=True))
 
     @torch.inference_mode()
-    def _probabilities(self, inputs: dict[str, list[list[int]]]) -> list[list[float]]:
+    def _passes(self, inputs: dict[str, list[list[int]]]) -> list[Pass]:
         tensors = {name: torch.tensor(rows, device=self._device) for name, rows in inputs.items()}
-        logits = self._model(**tensors).logits.float()
-        if not logits.isfinite().all():
+        output = self._model(**tensors, output_hidden_states=True)
+        if not output.logits.isfinite().all():
             raise FamulusError(f"The model gives no numbers on {self._device}. Choose another.")
-        probabilities: list[list[float]] = logits.softmax(dim=1)[:, self._columns].tolist()
-        return probabilities
+        probabilities = output.logits.float().softmax(dim=1)[:, self._columns].tolist()
+        if self._model.config.is_encoder_decoder:
+            states = output.decoder_hidden_states[-1][:, -1]
+        else:
+            states = output.hidden_states[-1][:, 0]
+        return list(map(Pass, probabilities, states.half().cpu().numpy()))
 
 
 @lru_cache(maxsize=1)

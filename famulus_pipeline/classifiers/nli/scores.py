@@ -22,12 +22,15 @@ from famulus_pipeline.project.progress import Progress, silent
 #: The columns of ``Scores.probabilities``.
 ENTAILMENT, NEUTRAL, CONTRADICTION = range(3)
 
-_TABLE = """
+# SQLite stores NaN as NULL, which numpy reads back as NaN.
+_TABLES = """
     CREATE TABLE IF NOT EXISTS scores (
         key BLOB PRIMARY KEY, entailment REAL, neutral REAL, contradiction REAL
-    ) WITHOUT ROWID
+    ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS states (key BLOB PRIMARY KEY, state BLOB);
 """
-_LOOK_UP = "SELECT entailment, neutral, contradiction FROM scores WHERE key = ?"
+_SCORES = "SELECT entailment, neutral, contradiction FROM scores WHERE key = ?"
+_STATE = "SELECT state FROM states WHERE key = ?"
 #: Pairs that are tokenised and sorted at a time, which bounds the memory.
 _CHUNK = 20_000
 
@@ -64,20 +67,27 @@ class NliScorer:
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Scores:
         """The scores of (premise, hypothesis) pairs. An interrupted call keeps what it has done."""
+        rows, cached = self._look_up(_SCORES, pairs)
+        return Scores(np.array(rows, np.float64).reshape(-1, 3), np.array(cached, np.bool_))
+
+    def states(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float16]:
+        """For each pair, the vector from which the model takes its scores."""
+        rows, _ = self._look_up(_STATE, pairs)
+        return np.array([np.frombuffer(state, np.float16) for (state,) in rows])
+
+    def _look_up(
+        self, query: str, pairs: Sequence[tuple[str, str]]
+    ) -> tuple[list[Any], list[bool]]:
+        """Each pair's row, and whether the cache had it before."""
         keys = [bytes.fromhex(digest(self.revision, *pair))[:16] for pair in pairs]
         with self._cache() as cache:
-            rows = {key: cache.execute(_LOOK_UP, [key]).fetchone() for key in keys}
+            rows = {key: cache.execute(query, [key]).fetchone() for key in keys}
             missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if not rows[key]}
-            for fresh in self._compute(missing):
-                with cache:
-                    cache.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?, ?, ?)", fresh)
-                rows.update((row[0], row[1:]) for row in fresh)
-        return Scores(
-            np.array([rows[key] for key in keys], dtype=np.float64).reshape(-1, 3),
-            np.array([key not in missing for key in keys], dtype=np.bool_),
-        )
+            self._compute(missing, cache)
+            rows |= {key: cache.execute(query, [key]).fetchone() for key in missing}
+        return [rows[key] for key in keys], [key not in missing for key in keys]
 
-    def _compute(self, missing: dict[bytes, tuple[str, str]]) -> Iterator[list[tuple[Any, ...]]]:
+    def _compute(self, missing: dict[bytes, tuple[str, str]], cache: sqlite3.Connection) -> None:
         if not missing:
             return
         with self._loading():
@@ -88,7 +98,11 @@ class NliScorer:
         for start in range(0, len(keys), _CHUNK):
             chunk = keys[start : start + _CHUNK]
             for batch in network.run([missing[key] for key in chunk]):
-                yield [(chunk[number], *(scores or (None, None, None))) for number, scores in batch]
+                scores = [(chunk[number], *each.probabilities) for number, each in batch.items()]
+                states = [(chunk[number], each.state.tobytes()) for number, each in batch.items()]
+                with cache:
+                    cache.executemany("INSERT OR IGNORE INTO scores VALUES (?, ?, ?, ?)", scores)
+                    cache.executemany("INSERT OR IGNORE INTO states VALUES (?, ?)", states)
                 done += len(batch)
                 self._progress("nli", done, len(keys))
 
@@ -107,7 +121,7 @@ class NliScorer:
                 # The switch to WAL does not wait for another process that makes it too.
                 with FileLock(path.with_suffix(".lock")):
                     cache.execute("PRAGMA journal_mode = WAL")
-                    cache.execute(_TABLE)
+                    cache.executescript(_TABLES)
                 cache.execute("PRAGMA synchronous = NORMAL")
                 yield cache
         except sqlite3.DatabaseError as error:
