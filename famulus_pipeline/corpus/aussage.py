@@ -35,8 +35,8 @@ _ODD_START, _ODD_END = r"\A\d+\. \p{Ll}", r"(?:[,;]|§\.?) \d+\.\z"
 def why_dropped(sentences: pl.DataFrame) -> pl.Series:
     """The reason for each sentence, or null for a statement.
 
-    The frame has ``id``, ``document``, ``position``, ``role``, ``marked``, ``reading``,
-    ``spaced`` and ``language``, and holds whole documents.
+    The frame has ``document``, ``position``, ``role``, ``marked``, ``reading``,
+    ``spaced`` and ``language``.
     """
     measured = sentences.with_columns(
         words=_READING.str.count_matches(" ", literal=True) + 1,
@@ -59,8 +59,14 @@ def why_dropped(sentences: pl.DataFrame) -> pl.Series:
     judged = measured.with_columns(no_predicate=lacks_predicate(measured)).with_columns(
         dropped=pl.coalesce(role, by_form)
     )
-    in_context = _first_reason({"list": _stands_in_list(), "repeated": _is_repeated()})
+    in_context = _first_reason({"list": _stands_in_list()})
     return judged.select(pl.coalesce("dropped", in_context)).to_series()
+
+
+def why_repeated() -> pl.Expr:
+    """``repeated`` for a statement whose ``id`` an earlier statement has."""
+    statement = pl.when(pl.col("dropped").is_null()).then("id")
+    return _first_reason({"repeated": ~statement.is_first_distinct()})
 
 
 def _first_reason(tests: dict[str, pl.Expr]) -> pl.Expr:
@@ -75,8 +81,8 @@ def _is_command() -> pl.Expr:
     start = _READING.str.head(32)
     german = start.str.contains(_GERMAN_ORDER) & ~start.str.contains(_GERMAN_NO_ORDER)
     french = start.str.contains(r"\A\p{Lu}\p{Ll}{2,}ez\b") & ~start.str.starts_with("Assez")
-    # "Setzen wir a für b, so folgt …" is a conditional.
     german |= _READING.str.contains(_GERMAN_RECIPE)
+    # "Setzen wir a für b, so folgt …" is a conditional.
     conditional = _READING.str.contains(", (?:so [^d]|so d[^a]|dann )")
     return (listed | ((_LANGUAGE == "de") & german) | ((_LANGUAGE == "fr") & french)) & ~conditional
 
@@ -122,7 +128,3 @@ def _stands_in_list() -> pl.Expr:
     scrap = pl.col("dropped").is_in(["fragment", "list"]).fill_null(False)
     around = scrap.cast(pl.Float32).rolling_mean(11, center=True).over("document")
     return (around > pl.when("has_verb").then(0.75).otherwise(0.3)) & (pl.col("words") < 60)
-
-
-def _is_repeated() -> pl.Expr:
-    return ~pl.when(pl.col("dropped").is_null()).then("id").is_first_distinct()

@@ -117,12 +117,14 @@ def _without_gc() -> Iterator[None]:
 
 def _content_hashes(frame: pl.DataFrame) -> dict[str, str]:
     # The id stands for collection, document and text.
-    row = pl.concat_str("id", "language", "dropped", "reading", separator=" ", ignore_nulls=True)
-    joined = (
-        frame.select("document", row=row).group_by("document").agg(pl.col("row").str.join("\n"))
-    )
-    rows = joined.cast({"row": pl.Binary}).iter_rows()
-    return {document: hashlib.sha256(content).hexdigest() for document, content in rows}
+    columns = ("id", "language", "dropped", "reading", pl.lit("\n"))
+    row = pl.concat_str(*columns, separator=" ", ignore_nulls=True)
+    hashers = {document: hashlib.sha256() for document in frame["document"].unique()}
+    for rows in frame.iter_slices(50_000):
+        joined = rows.select("document", row=row).group_by("document").agg(pl.col("row").str.join())
+        for document, content in joined.cast({"row": pl.Binary}).iter_rows():
+            hashers[document].update(content)
+    return {document: hasher.hexdigest() for document, hasher in hashers.items()}
 
 
 def _counts(frame: pl.DataFrame, column: str) -> defaultdict[str, dict[str, int]]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from hashlib import blake2b
+from itertools import pairwise
 
 import polars as pl
 
-from famulus_pipeline.corpus.aussage import why_dropped
+from famulus_pipeline.corpus.aussage import why_dropped, why_repeated
 from famulus_pipeline.corpus.documents import DocumentText
 from famulus_pipeline.corpus.language import language_column, spaced_words
 from famulus_pipeline.corpus.page import MARKS
@@ -13,6 +14,7 @@ from famulus_pipeline.corpus.reading import readings
 from famulus_pipeline.project.tables import PROVENANCE, SENTENCES
 
 _SOURCES = pl.Schema({**PROVENANCE.to_schema(), "mtime": pl.Int64()})
+_AT_ONCE = 25_000  # sentences of one document, which bounds the memory for a very long one
 _ANY_MARK = f"[{''.join(MARKS)}]"
 
 
@@ -21,10 +23,24 @@ def sentence_table(collection: str, documents: Mapping[str, DocumentText]) -> pl
     rows = [row for document in documents.values() for row in document.sentences]
     if not rows:
         return SENTENCES.to_frame()
+    owners = _owners(documents)
+    pages = _pages(documents)
+    # Cuts fall at fixed places within a document, so its neighbours change none of its verdicts.
+    cuts = ((owners["position"] > 0) & (owners["position"] % _AT_ONCE == 0)).arg_true()
+    frame = pl.concat(
+        _judged(collection, rows[start:end], owners[start:end], pages)
+        for start, end in pairwise([0, *cuts, len(rows)])
+    )
+    return frame.with_columns(dropped=pl.coalesce("dropped", why_repeated()))
+
+
+def _judged(
+    collection: str, rows: list[tuple[str, str, int, int]], owners: pl.DataFrame, pages: pl.Series
+) -> pl.DataFrame:
     columns = ("marked", "role", "first", "last")
     frame = pl.DataFrame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
     unmarked = pl.col("marked").str.replace_all(_ANY_MARK, "")
-    frame = frame.hstack(_owners(documents)).with_columns(
+    frame = frame.hstack(owners).with_columns(
         text=unmarked.str.replace_all("  +", " ").str.strip_chars(" "),
         reading=readings(pl.col("marked")),
         collection=pl.lit(collection),
@@ -33,7 +49,7 @@ def sentence_table(collection: str, documents: Mapping[str, DocumentText]) -> pl
     frame = frame.with_columns(
         language=language_column(frame["spaced"], frame["document"]),
         id=_ids(frame),
-        provenance=_provenance(frame, documents),
+        provenance=_provenance(frame, pages),
     )
     return frame.with_columns(dropped=why_dropped(frame)).select(SENTENCES.names())
 
@@ -58,11 +74,15 @@ def _ids(frame: pl.DataFrame) -> pl.Series:
     return pl.Series([blake2b(key, digest_size=8).hexdigest() for key in keys])
 
 
-def _provenance(frame: pl.DataFrame, documents: Mapping[str, DocumentText]) -> pl.Series:
+def _pages(documents: Mapping[str, DocumentText]) -> pl.Series:
     sources = [source for document in documents.values() for source in document.sources]
     pages = pl.DataFrame(sources, _SOURCES, orient="row").with_columns(
         pl.from_epoch("mtime", "ns").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
     )
+    return pages.to_struct()
+
+
+def _provenance(frame: pl.DataFrame, pages: pl.Series) -> pl.Series:
     spans = frame.select(pl.col("first", "last") + pl.col("earlier")).with_columns(
         run=pl.struct("first", "last").rle_id()
     )
@@ -72,5 +92,5 @@ def _provenance(frame: pl.DataFrame, documents: Mapping[str, DocumentText]) -> p
         .select("run", place=pl.int_ranges("first", pl.col("last") + 1))
         .explode("place")
     )
-    listed = places.with_columns(pages=pages.to_struct().gather(places["place"]))
+    listed = places.with_columns(pages=pages.gather(places["place"]))
     return listed.group_by("run", maintain_order=True).agg("pages")["pages"].gather(spans["run"])

@@ -73,6 +73,14 @@ def test_a_sentence_that_stands_twice_is_sampled_once_in_each_document(archive):
     assert found.stats["dropped"] == {"repeated": 1}
 
 
+def test_a_very_long_document_keeps_its_order_pages_and_repeats(archive):
+    archive.write(statements(range(25_000)), statements([25_000, 0]))
+    assert archive.harvest().stats["dropped"] == {"repeated": 1}
+    stored = archive.stored()
+    assert stored["position"].to_list() == list(range(25_002))
+    assert [on[0]["page"] for on in stored["provenance"][-3:]] == [1, 2, 2]
+
+
 def test_only_the_changed_document_is_read_and_the_result_is_that_of_a_fresh_harvest(
     archive, tmp_path
 ):
