@@ -77,6 +77,7 @@ def ask(
     return Findings(
         claim=claim,
         classifier=spec.name,
+        fitted_on=None if training is None else len(training),
         collections=names,
         searched=nearest.searched,
         embeddings=nearest.embeddings,

@@ -32,6 +32,8 @@ class Precision:
     board: str
     pairs: int
     own_gold: bool
+    distractors: bool
+    """Without any, most pairs are related, and so a high precision says little."""
     related: float | None
     """Of the pairs that it called related, the share that are."""
     interval: list[float] | None
@@ -45,6 +47,8 @@ class Findings:
 
     claim: str
     classifier: str
+    fitted_on: int | None
+    """How many pairs of the project's gold it has learnt from for this call."""
     collections: list[str]
     searched: int
     embeddings: str | None

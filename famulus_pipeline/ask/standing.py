@@ -34,6 +34,7 @@ def precision_of(state: State, spec: ClassifierSpec) -> list[Precision]:
             board=board["board"],
             pairs=metrics["pairs"],
             own_gold=entry["own_gold"],
+            distractors=metrics["distractors"]["answered"] > 0,
             related=metrics["related_precision"],
             interval=metrics["intervals"]["related_precision"],
             by_relation={name: of["precision"] for name, of in metrics["per_class"].items()},

@@ -28,6 +28,8 @@ def lines_of(findings: Findings) -> Iterator[str]:
         f"and found {len(findings.related)} related."
         + (f" It gave no label to {findings.unanswered} more." if findings.unanswered else "")
     )
+    if findings.fitted_on:
+        yield f"It was fitted for this call on {findings.fitted_on:,} pairs of the gold."
     if not findings.precision:
         yield f"{findings.classifier} has no measured precision on this project's current gold."
     for precision in findings.precision:
@@ -53,10 +55,11 @@ def _finding(finding: Finding) -> Iterator[str]:
 def _precision(precision: Precision) -> Iterator[str]:
     cautions = [
         *(["formal relations only"] if precision.board == "constructed" else []),
+        *([] if precision.distractors else ["no distractors"]),
         *(["written by this very model"] if precision.own_gold else []),
     ]
     title = Wording().board_title(precision.board)
-    yield f"Its precision. {title} ({'; '.join([f'{precision.pairs:,} pairs', *cautions])}):"
+    yield f"Precision of its runs. {title} ({'; '.join([f'{precision.pairs:,} pairs', *cautions])}):"
     shares = [
         f"{name} {share:.2f}"
         for name, share in precision.by_relation.items()

@@ -77,7 +77,8 @@ def _members(state: State, name: str) -> _Members:
         keys.update(predictions["answer_keys"].explode().drop_nulls())
         predictions.write_parquet(buffer := io.BytesIO())
         yield f"runs/{file}", buffer.getvalue()
-    answers = _answers(project, keys)
+    with AnswerCache(project) as cache:
+        answers = cache.export(keys)
     yield "answers.jsonl", scrub.text(_lines(answers)).encode()
 
     facts = {
@@ -122,14 +123,6 @@ def _predictions(project: Project, record: RunRecord, scrub: Scrubber) -> pl.Dat
         pl.when(False).then(pl.col("sentence", "probe", "rule", "detail", "answer_keys")),
         pl.col("document").replace(documents),
     )
-
-
-def _answers(project: Project, keys: set[str]) -> list[dict[str, Any]]:
-    cache = AnswerCache(project)
-    try:
-        return cache.export(keys)
-    finally:
-        cache.close()
 
 
 def _source(state: State, name: str) -> Mapping[str, Any]:

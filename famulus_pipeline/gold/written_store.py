@@ -127,6 +127,13 @@ def stored_probes(project: Project, name: str) -> "pl.DataFrame":
     return pl.DataFrame(rows, schema=PROBES).unique("probe_id", keep="first").sort("probe_id")
 
 
+def non_statements(project: Project, name: str) -> set[str]:
+    """The ids of the sentences that a model has found to be no Aussage, and no other has probed."""
+    entries = [item for store in load_stores(project, name) for item in store.sentences.items()]
+    seen = {sentence_id for sentence_id, entry in entries if entry.prompts}
+    return seen - {sentence_id for sentence_id, entry in entries if entry.probes}
+
+
 def _contested(probe: Probe) -> str | None:
     objections = sorted(f"{model}: {text}" for model, text in probe.objections.items() if text)
     return " ".join(objections) or None

@@ -35,12 +35,13 @@ class Benchmark(PerCollection):
 
         project, collection = state.project, state.collections[key]
         verdicts = standing(read_verdicts(project))
-        sample = load_table(project, key, "sample")
+        sentences = load_table(project, key, "probed-sentences")
+        pool = sentences.join(load_table(project, key, "sample"), on="id", how="semi")
         made = assemble(
             key,
-            load_table(project, key, "probed-sentences"),
+            sentences,
             load_table(project, key, "probes"),
-            sample.clear() if collection.gold and not collection.distractors else sample,
+            pool.clear() if collection.gold and not collection.distractors else pool,
             project.settings.task,
             verdicts,
         )

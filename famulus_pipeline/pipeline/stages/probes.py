@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from famulus_pipeline.gold.written_store import store_files, stored_probes
+from famulus_pipeline.gold.written_store import non_statements, store_files, stored_probes
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
 from famulus_pipeline.pipeline.stages.sentences import IMPORT_CODE
@@ -144,4 +144,7 @@ def _gather(state: State, key: str) -> "tuple[pl.DataFrame, pl.DataFrame]":
         probes = probes.filter(pl.col("sentence_id").is_in(sentences["id"].implode()))
     if collection.generator == RULES:
         probes = pl.concat([probes, rule_probes(_to_probe(state, key), project.settings.task.seed)])
+    else:
+        # What is no Aussage must not serve as a distractor either.
+        sentences = sentences.filter(~pl.col("id").is_in(list(non_statements(project, key))))
     return sentences, probes

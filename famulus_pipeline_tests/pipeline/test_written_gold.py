@@ -1,0 +1,40 @@
+from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.shelf import load_table
+from famulus_pipeline.runs.record import run_ids
+from famulus_pipeline.runs.store import load_run
+from famulus_pipeline_tests.llm.archive import cloud_model
+from famulus_pipeline_tests.mock_llm import MockLlm, simplest
+from famulus_pipeline_tests.two_collections import SETTINGS, declare, rebuilt
+
+WRITTEN = SETTINGS + '[collections.kepler]\ngenerator = "writer"\n'
+
+
+def pairs_of(home):
+    return load_table(Project.open(home), "kepler", "pairs")
+
+
+def test_a_sentence_that_the_writer_finds_no_aussage_is_no_distractor(built):
+    doubted = pairs_of(built)["sentence"][0]
+
+    def writer(call):
+        if call.data["sentence"] == doubted:
+            return simplest(call.schema) | {"statement": False, "probes": [], "near_misses": []}
+        return cloud_model(call)
+
+    declare(built, WRITTEN)
+    with MockLlm(writer) as server:
+        rebuilt(built, **server.env)
+    assert pairs_of(built)["sentence"].n_unique() == 9
+    assert doubted not in pairs_of(built)["sentence"]
+
+
+def test_paid_probes_outlast_a_smaller_sample_and_the_rules_and_are_scored_apart(built):
+    declare(built, WRITTEN)
+    with MockLlm(cloud_model) as server:
+        rebuilt(built, **server.env)
+    declare(built, SETTINGS + "[collections.kepler]\nper-doc = 4\n")
+    rebuilt(built)
+    assert pairs_of(built).filter(board="generated")["probe_id"].n_unique() == 10
+    records = [load_run(built / "runs", run_id) for run_id in run_ids(built / "runs")]
+    latest = sorted(records, key=lambda record: record.created_at)[-2:]
+    assert {record.board for record in latest} == {"constructed", "generated"}
