@@ -121,6 +121,8 @@ def run(command, folder, url, expected):
     env = os.environ | OFFLINE | {"FAMULUS_LOGIC_LLM_BASE": url, "FAMULUS_HOME": str(folder)}
     env |= {"MOCK_BASE_URL": url, "MOCK_API_KEY": "mock", "OPENAI_API_KEY": "mock"}
     env |= {name: str(folder / name) for name in ("HF_HOME", "INSPECT_CACHE_DIR", "XDG_DATA_HOME")}
+    # Every program gets compiled modules, as it would have from its second start on.
+    env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder.parent / "compiled")}
     cpu, began = children_cpu(), time.perf_counter()
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     wall, cpu = time.perf_counter() - began, children_cpu() - cpu
@@ -163,9 +165,12 @@ def bare_rate(url, connections):
 
 
 def against_peers(root, programs, sizes, peers):
-    print("| pairs | cache | peer | its time | ours | ratio | by CPU time | target |")
+    print("| pairs | cache | peer | its time | ours | ratio | CPU times | target |")
     print("|---|---|---|---|---|---|---|---|")
     with mock(0) as url:
+        warm_up = prepare(root / "warm-up", 10)
+        for command in [bench(CONNECTIONS), *(peer_command(name, programs, url) for name in peers)]:
+            run(command, warm_up, url, 10)
         for size in sizes:
             folder = prepare(root / f"pairs-{size}", size)
             ours = cold_and_cached(bench(CONNECTIONS), folder, url, size)
@@ -177,7 +182,7 @@ def against_peers(root, programs, sizes, peers):
                     own_wall, own_cpu, _ = ours[cache]
                     print(
                         f"| {size:,} | {cache} | {name} | {wall:.1f} s | {own_wall:.1f} s"
-                        f" | {wall / own_wall:.1f}x | {cpu / own_cpu:.1f}x | {target}x |",
+                        f" | {wall / own_wall:.1f}x | {cpu:.1f} s / {own_cpu:.1f} s | {target}x |",
                         flush=True,
                     )
 
