@@ -1,5 +1,7 @@
 """``famulus-logic``: the table of commands."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Sequence
 
@@ -63,7 +65,11 @@ def build_app() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command line and return its exit code."""
+    """Run one command line, by default the process's own, and return its exit code."""
+    if arguments is None:
+        # Walking Dagster's objects, at import and at exit, would take a quarter of a short command.
+        gc.set_threshold(200_000, 20, 100)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     rest = [word for word in words if word != "--verbose"]
     return exit_code(lambda: build_app()(rest), verbose=rest != words)
