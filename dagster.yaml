@@ -1,22 +1,28 @@
-# Dagster reads this file when it is started in this folder. Its history is kept in the project,
-# so the UI, cron and famulus-logic all see the same runs.
+# Dagster reads this file when it is started in this folder, or with DAGSTER_HOME set to it.
 telemetry:
   enabled: false
 
-storage:
-  sqlite:
-    base_dir: .famulus/dagster
+nux:
+  enabled: false
 
-local_artifact_storage:
-  module: dagster._core.storage.root
-  class: LocalArtifactStorage
-  config:
-    base_dir: .famulus/dagster
+# One history in .famulus/dagster for the UI, cron and famulus-logic.
+storage:
+  custom:
+    module: famulus_pipeline.assets.storage
+    class: ProjectStorage
 
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+python_logs:
+  python_log_level: INFO
+
 concurrency:
   runs:
     max_concurrent_runs: 4
+
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 1

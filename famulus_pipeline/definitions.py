@@ -1,8 +1,15 @@
 """What Dagster loads: ``dagster dev``, or ``-m famulus_pipeline.definitions``."""
 
+import atexit
+import gc
 import warnings
 
 import dagster as dg
+
+# Dagster's own objects last as long as the process. Searching them for garbage, while a run goes
+# on and again at exit, would take much of a call with nothing to do.
+gc.freeze()
+atexit.register(gc.freeze)
 
 with warnings.catch_warnings():
     # Observed sources and checks by partition are marked beta and preview; users cannot act on it.
@@ -15,6 +22,7 @@ with warnings.catch_warnings():
 
     defs = dg.Definitions(
         assets=[*SOURCE_ASSETS, *map(stage_asset, ASSETS), refresh],
+        jobs=[dg.define_asset_job("bench", ["runs"], description="For `dagster job backfill`.")],
         sensors=[follow_settings, keep_up_to_date],
         executor=dg.in_process_executor,
     )

@@ -47,6 +47,13 @@ ASSETS = {
             by=COLLECTIONS,
         ),
         _stage(
+            "search_index",
+            "corpus",
+            "The index that `ask` searches: full text and, with the nli extra, embeddings.",
+            "sentences",
+            by=COLLECTIONS,
+        ),
+        _stage(
             "probes",
             "gold",
             "Probes and near misses for the sentences: by rule, by a model, or imported.",

@@ -107,6 +107,11 @@ def _files(state: State, partition: Partition) -> _Metadata:
     return {"path": path, "files": len(names), **summary}
 
 
+def _arguments(state: State, partition: Partition) -> _Metadata:
+    private = any(state.collections[of.key].private for of in state.upstream(partition))
+    return {"private": True} if private else _files(state, partition)
+
+
 def _usage(usage: Mapping[str, Any]) -> _Metadata:
     return {title: usage.get(key) for key, title in _USAGE.items()}
 
@@ -131,4 +136,5 @@ _DESCRIBERS = {
     "benchmark": _benchmark,
     "runs": _runs,
     "leaderboard": _leaderboard,
+    "arguments": _arguments,
 }

@@ -1,6 +1,7 @@
 """An update inside a Dagster step: what it observes and builds goes into the run's history."""
 
 from collections.abc import Callable
+from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.asset_checks.asset_check_evaluation import (
@@ -9,7 +10,7 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 
 from famulus_pipeline.assets.catalogue import ASSETS
 from famulus_pipeline.assets.history import History
-from famulus_pipeline.assets.liveness import close_dead_runs, hold_run
+from famulus_pipeline.assets.instance import close_dead_runs
 from famulus_pipeline.assets.metadata import metadata_of
 from famulus_pipeline.assets.partitions import register_partitions
 from famulus_pipeline.pipeline.checks import CHECKS
@@ -17,9 +18,13 @@ from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.stage import State
+from famulus_pipeline.pipeline.stages.runs import why_not_run
 from famulus_pipeline.pipeline.update import Listener, Outcome, update
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.progress import occasionally
+
+#: The version of a cell of the grid that the settings exclude.
+NO_RUN = "no run"
 
 
 class Recorder(Listener):
@@ -39,7 +44,7 @@ class Recorder(Listener):
     def update(self, project: Project, scope: Scope) -> Outcome:
         """Bring the scope up to date."""
         instance, state = self._context.instance, read_state(project)
-        hold_run(project, self._context.run.run_id)
+        self.history = History(instance)
         close_dead_runs(instance, project)
         register_partitions(instance, state)
         return update(project, scope, self)
@@ -54,31 +59,52 @@ class Recorder(Listener):
 
     def observed(self, state: State, collection: str, version: str) -> None:
         for observation in self.history.news_of_source(state, collection, version):
-            self._context.log_event(observation)
+            self._log(observation)
 
     def built(self, state: State, partition: Partition) -> None:
         if partition.stage == "benchmark":
             for observation in self.history.news_of_reviews(state):
-                self._context.log_event(observation)
+                self._log(observation)
         manifest = state.manifest(partition)
         unfinished = manifest and manifest.unfinished
         if partition.stage in ASSETS and partition != self._own and not unfinished:
             self._record(state, partition)
+        self._follow_benchmark(state, partition)
 
     def found_current(self, state: State, partition: Partition) -> None:
         # A call that was killed, or one from Python, may have built it without a record.
-        if partition.stage in ASSETS and not self.history.has(partition, state.version(partition)):
+        if partition.stage in ASSETS and not self.history.shows(
+            partition, state.version(partition)
+        ):
             self.built(state, partition)
+        else:
+            self._follow_benchmark(state, partition)
+
+    def _follow_benchmark(self, state: State, benchmark: Partition) -> None:
+        """A cell of the grid that the settings exclude must not stay stale, or show an old run."""
+        if benchmark.stage != "benchmark":
+            return
+        for name, spec in state.project.settings.classifiers_by_name.items():
+            cell = Partition("runs", f"{name}|{benchmark.key}")
+            reason = why_not_run(state, spec, benchmark.key)
+            if reason and self.history.knows(cell) and not self.history.shows(cell, NO_RUN):
+                self._log_materialization(cell, NO_RUN, {NO_RUN: reason})
+
+    def _log(self, event: dg.AssetMaterialization | dg.AssetObservation) -> None:
+        self._context.log_event(event)
+        self.history.forget(event.asset_key.path[0])
+
+    def _log_materialization(
+        self, partition: Partition, version: str, metadata: dict[str, Any]
+    ) -> None:
+        stage, key = partition.stage, partition.key or None
+        tags = self.history.tags(partition, version)
+        self._log(dg.AssetMaterialization(stage, partition=key, metadata=metadata, tags=tags))
 
     def _record(self, state: State, partition: Partition) -> None:
         context, key = self._context, partition.key or None
-        context.log_event(
-            dg.AssetMaterialization(
-                partition.stage,
-                partition=key,
-                metadata=metadata_of(state, partition),
-                tags=self.history.tags(state, partition),
-            )
+        self._log_materialization(
+            partition, state.version(partition), metadata_of(state, partition)
         )
         if results := check_results(state, partition, self._onlooker.tell):
             found = context.instance.get_latest_data_version_record(

@@ -7,7 +7,7 @@ import dagster as dg
 
 from famulus_pipeline.assets.catalogue import IMPORTED_GOLD, PAGES, REVIEWS, SOURCES
 from famulus_pipeline.assets.history import History
-from famulus_pipeline.assets.liveness import close_dead_runs, hold_run
+from famulus_pipeline.assets.instance import close_dead_runs
 from famulus_pipeline.assets.partitions import COLLECTIONS, register_partitions
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.scope import Scope
@@ -42,7 +42,6 @@ def _collection_source(source: str, *, imported: bool) -> dg.SourceAsset:
     )
     def observed(context: dg.OpExecutionContext) -> dg.DataVersionsByPartition:
         state = read_state(Project.open())
-        hold_run(state.project, context.run.run_id)
         register_partitions(context.instance, state)
         names = [name for name, of in state.collections.items() if bool(of.gold) == imported]
         return dg.DataVersionsByPartition(_versions(state, names, context.log.warning))
@@ -66,8 +65,8 @@ SOURCE_ASSETS = [
 def follow_settings(context: dg.SensorEvaluationContext) -> dg.SkipReason:
     """Makes new classifiers, collections and folders partitions. It builds nothing."""
     project = Project.open()
-    register_partitions(context.instance, read_state(project))
     close_dead_runs(context.instance, project)
+    register_partitions(context.instance, read_state(project))
     return dg.SkipReason("The partitions are those of famulus.toml.")
 
 
@@ -85,11 +84,12 @@ def keep_up_to_date(context: dg.SensorEvaluationContext) -> dg.SensorResult:
     # What has failed, or waits for tomorrow's budget, is tried again hourly or after a change.
     hour = f"{datetime.now(UTC):%Y-%m-%dT%H}"
     attempt = short_id(due, versions, state.project.settings.model_dump(mode="json"), hour)
-    own = dg.RunsFilter(statuses=_UNFINISHED, tags={"dagster/sensor_name": context.sensor_name})
+    # A backfill or a command that is under way may be building just that.
+    busy = context.instance.get_runs_count(dg.RunsFilter(statuses=_UNFINISHED))
     if not due:
         return dg.SensorResult(
             skip_reason="Everything is up to date.", asset_events=news, cursor="-"
         )
-    if attempt == context.cursor or context.instance.get_runs_count(own):
+    if attempt == context.cursor or busy:
         return dg.SensorResult(skip_reason=f"Waiting: {', '.join(due)}", asset_events=news)
     return dg.SensorResult([dg.RunRequest()], asset_events=news, cursor=attempt)

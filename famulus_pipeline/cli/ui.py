@@ -1,6 +1,7 @@
 """``famulus-logic ui``."""
 
 import os
+import socket
 import sys
 
 
@@ -16,12 +17,20 @@ def ui(*, port: int = 3000) -> None:
     from famulus_pipeline.assets.partitions import register_partitions
     from famulus_pipeline.cli.terminal import say
     from famulus_pipeline.pipeline.graph import read_state
+    from famulus_pipeline.project.errors import InputError
     from famulus_pipeline.project.folder import Project
 
     project = Project.open()
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Port {port} is taken or not allowed. Choose another with --port."
+        ) from error
     with open_instance(project) as instance:
         register_partitions(instance, read_state(project))
-    say(f"Starting the UI on http://127.0.0.1:{port}")
+    say(f"Starting the UI on http://127.0.0.1:{port} (Ctrl-C ends it)")
     os.chdir(project.home)
     command = [sys.executable, "-m", "dagster", "dev", "-w", "workspace.yaml", "-p", str(port)]
-    os.execve(sys.executable, command, {**os.environ, "FAMULUS_HOME": str(project.home)})
+    homes = dict.fromkeys(["FAMULUS_HOME", "DAGSTER_HOME"], str(project.home))
+    os.execve(sys.executable, [*command, "--log-level", "warning"], os.environ | homes)

@@ -1,0 +1,122 @@
+"""A project's Dagster as users meet it: its commands, its server, and what its UI would show."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from famulus_pipeline.assets.instance import open_instance
+from famulus_pipeline.project.folder import Project
+
+SCRIPTS = Path(sys.executable).parent
+REFRESH = [SCRIPTS / "famulus-logic", "refresh"]
+MATERIALIZE = [SCRIPTS / "dagster", "asset", "materialize", "-m", "famulus_pipeline.definitions"]
+_KEPT = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+
+
+def bare_env(home, **variables):
+    """As little as cron gives, with a home folder of its own beside the project."""
+    user = home.with_name("user")
+    user.mkdir(exist_ok=True)
+    kept = {name: os.environ[name] for name in _KEPT if name in os.environ}
+    given = {name: str(value) for name, value in variables.items()}
+    return {"HOME": str(user), "DAGSTER_DISABLE_TELEMETRY": "1", **kept, **given}
+
+
+def call(home, words, cwd=None, **variables):
+    env = bare_env(home, **variables)
+    return subprocess.run(words, cwd=cwd or home, env=env, capture_output=True, text=True)
+
+
+def start(home, words, **variables):
+    """In a process group of its own, as a terminal would start it."""
+    with (home.with_name("started.log")).open("a") as log:
+        env = bare_env(home, **variables)
+        return subprocess.Popen(
+            words, cwd=home, env=env, stdout=log, stderr=log, start_new_session=True
+        )
+
+
+def kill(process):
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def until(condition, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.5)
+    return found
+
+
+def history(home):
+    return open_instance(Project.open(home))
+
+
+def statuses(home):
+    """Of all Dagster runs, oldest first."""
+    with history(home) as instance:
+        return [run.status.value for run in instance.get_runs(ascending=True)]
+
+
+def not_fresh(home):
+    """The partitions that Dagster takes for stale or missing. ``home`` is the current folder."""
+    from dagster._core.asset_graph_view.asset_graph_view import AssetGraphView
+    from dagster._core.definitions.data_version import CachingStaleStatusResolver
+
+    from famulus_pipeline.assets.catalogue import ASSETS
+    from famulus_pipeline.definitions import defs
+
+    with history(home) as instance:
+        view = AssetGraphView.for_test(defs, instance)
+        resolver = CachingStaleStatusResolver(instance, view.asset_graph, view)
+        found = {
+            f"{name}[{key}]" if key else name: resolver.get_status(spec.key, key).value
+            for name, spec in ASSETS.items()
+            for key in (spec.partitions_def.get_partition_keys() if spec.partitions_def else [None])
+        }
+    return {name: status for name, status in found.items() if status != "FRESH"}
+
+
+class Ui:
+    def __init__(self, port):
+        self.url = f"http://127.0.0.1:{port}"
+
+    def ask(self, query):
+        body, headers = json.dumps({"query": query}).encode(), {"content-type": "application/json"}
+        request = urllib.request.Request(f"{self.url}/graphql", body, headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            return json.load(reply)["data"]
+
+    def partitions(self, asset):
+        with suppress(OSError):
+            node = f'assetNodeOrError(assetKey: {{path: ["{asset}"]}})'
+            found = self.ask(f"{{ {node} {{ ... on AssetNode {{ partitionKeys }} }} }}")
+            return found["assetNodeOrError"].get("partitionKeys", [])
+        return []
+
+
+@contextmanager
+def serving(home, **variables):
+    """``famulus-logic ui`` on a free port, once it shows the assets."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = start(home, [SCRIPTS / "famulus-logic", "ui", "--port", str(port)], **variables)
+    try:
+        ui = Ui(port)
+        until(lambda: server.poll() is not None or ui.partitions("sentences"))
+        assert server.poll() is None, home.with_name("started.log").read_text()
+        yield ui
+    finally:
+        server.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(60)
+        kill(server)
