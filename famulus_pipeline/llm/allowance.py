@@ -18,7 +18,7 @@ class Allowance:
         self._paid = {identity(name) for name in paid}
         self._daily_budget = daily_budget
         self._max_requests = max_requests
-        self._sent = 0
+        self.sent = 0
         self._turn = threading.Lock()
 
     def is_paid(self, model: Model) -> bool:
@@ -27,7 +27,7 @@ class Allowance:
 
     def left(self, model: Model) -> int | None:
         """The requests that the tighter limit leaves; None if neither applies."""
-        limits = [] if self._max_requests is None else [self._max_requests - self._sent]
+        limits = [] if self._max_requests is None else [self._max_requests - self.sent]
         if self._on_budget(model):
             limits.append(max(0, self._daily_budget - self._cache.spent_today()))
         return min(limits, default=None)
@@ -44,12 +44,12 @@ class Allowance:
             self._check_call()
             if self._on_budget(model) and not self._cache.spend(self._daily_budget):
                 raise self._over_budget()
-            self._sent += 1
+            self.sent += 1
 
     def give_back(self, model: Model) -> None:
         """Take back a request that reached no server."""
         with self._turn:
-            self._sent -= 1
+            self.sent -= 1
             if self._on_budget(model):
                 self._cache.refund()
 
@@ -57,7 +57,7 @@ class Allowance:
         return model.remote and not self.is_paid(model)
 
     def _check_call(self) -> None:
-        if self._max_requests is not None and self._sent >= self._max_requests:
+        if self._max_requests is not None and self.sent >= self._max_requests:
             cause = f"The limit of --max-requests {self._max_requests} is reached."
             raise Fault("max_requests", "stop", f"{cause} Call again to go on.")
 

@@ -95,6 +95,8 @@ def too_long(cause: str) -> Fault:
 def unreachable(model: Model, cause: str) -> Fault:
     """No connection could be made."""
     start = "Start the server (`ollama serve`)" if model.on_loopback else "Check the network"
+    if "CERTIFICATE" in cause:
+        start = "Name the certificate that you trust in SSL_CERT_FILE"
     return Fault(
         "unreachable",
         "retry",

@@ -83,7 +83,8 @@ class Server:
             raise Fault("server", "retry", str(faults.wrong_address(self.model, cause))) from None
         if self.model.provider == ENDPOINT and not isinstance(dialect, OllamaChat):
             self._check_model(connection, reply)
-            self._check_window(connection, prompt, reply)
+            self._read_window(connection)
+            reply = self._guard.after(prompt, reply)
         return reply, _recorded(sent)
 
     def _fault(self, connection: Connection, response: Response, content: Json) -> Fault:
@@ -132,13 +133,12 @@ class Server:
         names = [str(n) for each in listing for n in (each.get("id"), *(each.get("aliases") or ()))]
         return answered in names and not any(same_model(name, self.model.name) for name in names)
 
-    def _check_window(self, connection: Connection, prompt: Prompt, reply: Reply) -> None:
+    def _read_window(self, connection: Connection) -> None:
         with self._looking:
             if self._window_unread:  # Ollama tells it only once the model is loaded
                 window = self._listed(connection, "ps").get("context_length")
                 self._guard.window = window if isinstance(window, int) else None
                 self._window_unread = False
-        self._guard.after(prompt, reply.tokens_in or 0)
 
     def _listed(self, connection: Connection, listing: str) -> Json:
         """This model's entry in one of Ollama's lists."""

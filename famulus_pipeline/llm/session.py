@@ -79,6 +79,11 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.cache.close()
 
+    @property
+    def sent(self) -> int:
+        """The requests that have left so far."""
+        return self._allowance.sent
+
     def ask(self, model: str, requests: Iterable[Request[T]]) -> list[Answer[T]]:
         """An answer for each request, in order."""
         ledger, requests = self._ledger(model), list(requests)

@@ -3,6 +3,7 @@
 import itertools
 import json
 
+from famulus_pipeline_tests.corpus.archive import house
 from famulus_pipeline_tests.mock_llm import simplest
 
 _WHO = ["Der Gehilfe", "Der Astronom", "Der Uhrmacher", "Der Bote", "Der Schreiber"]
@@ -19,17 +20,9 @@ def statements(count):
 
 
 def write_page(path, sentences):
-    """A PAGE file with a line for each sentence."""
-    lines = "".join(
-        f'<TextLine id="l{n}"><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine>'
-        for n, text in enumerate(sentences)
-    )
+    """A page with a paragraph for each sentence."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        '<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"><Page>'
-        f'<TextRegion id="r" type="paragraph">{lines}</TextRegion></Page></PcGts>',
-        encoding="utf-8",
-    )
+    path.write_text(house(*sentences), encoding="utf-8")
 
 
 def write_gold(path, sentences):

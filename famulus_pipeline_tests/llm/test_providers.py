@@ -231,9 +231,11 @@ def test_an_over_long_prompt_gets_no_value_until_the_window_is_raised(server, as
     assert ask(2)[1].value is True
 
 
-def test_a_prompt_that_is_as_long_as_a_window_by_chance_is_answered(server, ask):
-    server.reply = lambda call: Say(TEXT, tokens_in=2047 + len(call.user))
-    assert ask()[0].value is True
+def test_prompts_as_long_as_a_window_by_chance_cost_one_test_in_all(server, ask):
+    server.reply = lambda call: Say(TEXT, tokens_in=1023 + len(call.user))
+    answers = ask(10, workers=1)
+    assert all(answer.value for answer in answers) and len(server.calls) == 11
+    assert usage(answers)["tokens_in"] == sum(1023 + len(call.user) for call in server.calls)
 
 
 def test_ollama_behind_a_proxy_for_v1_is_asked_there_and_its_window_respected(server, ask):
