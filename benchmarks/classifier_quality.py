@@ -50,21 +50,28 @@ def maker(spec):
     return partial(make_classifier, Project.open(), spec, None, private=False)
 
 
-def print_row(title, name, test, training=None):
-    pairs, classes = test
+def answers(name, pairs, training=None):
     spec = ClassifierSpec(spec=name)
-    frame = answer_pairs(maker(spec), spec, pairs, Task(), training).frame
+    return answer_pairs(maker(spec), spec, pairs, Task(), training).frame
+
+
+def by_tenths(name, pairs):
+    """Each tenth of the pairs as ``--train-on`` the others gives it: sentences may recur."""
+    tenth = np.arange(len(pairs)) % 10
+    return pl.concat(
+        answers(name, pairs.filter(tenth == each), pairs.filter(tenth != each))
+        for each in range(10)
+    )
+
+
+def print_row(title, classes, name, frame, learning=None):
     metrics = score(conform(frame, PREDICTIONS), classes)
-    if training is not None:
-        learning = "on SICK train"
-    else:
-        learning = "cross-fitted" if name in ("fast", "probe-only") else "none"
+    learning = learning or ("cross-fitted" if name in ("fast", "probe-only") else "none")
     figures = [
         "{:.3f} ({:.2f}–{:.2f})".format(metrics[metric], *metrics["intervals"][metric])
         for metric in ("accuracy", "macro_f1")
     ]
     print(f"| {title} | {len(frame):,} | `{name}` | {learning} | {' | '.join(figures)} |")
-    return frame
 
 
 def print_fourth_cell(frame):
@@ -87,41 +94,42 @@ def german_sentences():
     return {"pages": pages, "XNLI hypotheses": dict(row.split("\t")[:2] for row in rows).values()}
 
 
-def print_unrelated(training):
-    print("\n| Random German pairs called related | Model alone | `nli` | Calibrated on SICK |")
-    print("|---|---|---|---|")
+def print_unrelated():
+    print("\n| Random German pairs called related | Model alone | `nli` |\n|---|---|---|")
+    spec = ClassifierSpec(spec="nli")
     for title, texts in german_sentences().items():
         draw, texts = random.Random(0), sorted(set(texts))
         pairs = [tuple(draw.sample(texts, 2)) for _ in range(RANDOM_PAIRS)]
         questions = pl.DataFrame(pairs, ["sentence", "probe"], orient="row")
         questions = conform(questions.with_columns(language=pl.lit("de")), QUESTIONS)
         raw = NliScorer(Project.open()).score(pairs).probabilities
-        shares = [np.mean(raw[~np.isnan(raw[:, 0])].argmax(axis=1) != NEUTRAL)]
-        for spec in ClassifierSpec(spec="nli"), ClassifierSpec(spec="nli", train_on=["sick"]):
-            labels = answer_questions(maker(spec), spec, questions, training)["predicted"]
-            shares.append((labels.filter(labels != "abstain") != "independent").mean())
-        print(f"| {len(pairs)} of {title} | {' | '.join(f'{share:.1%}' for share in shares)} |")
+        alone = np.mean(raw[~np.isnan(raw[:, 0])].argmax(axis=1) != NEUTRAL)
+        labels = answer_questions(maker(spec), spec, questions, None)["predicted"]
+        related = (labels.filter(labels != "abstain") != "independent").mean()
+        print(f"| {len(pairs)} of {title} | {alone:.1%} | {related:.1%} |")
 
 
 def main(with_nli):
     nli = ["nli"] if with_nli else []
-    train, trial = gold(SICK_TRAIN), gold(SICK_TRIAL)
-    glue = gold(SHARED / "gold/glue-diagnostics/diagnostic.tsv")
-    starter = gold(EXAMPLES / "starter.jsonl", swap_seed=None)
+    (train, five), (trial, _) = gold(SICK_TRAIN), gold(SICK_TRIAL)
+    glue, _ = gold(SHARED / "gold/glue-diagnostics/diagnostic.tsv")
+    starter, seven = gold(EXAMPLES / "starter.jsonl", swap_seed=None)
 
     print("| Gold | Pairs | Classifier | Training | Accuracy | Macro F1 |\n" + "|---" * 6 + "|")
     for name in ["lexical", *nli]:
-        print_row("SICK trial", name, trial)
+        print_row("SICK trial", five, name, answers(name, trial))
     for name in ["probe-only", "fast", *nli]:
-        print_row("SICK trial", name, trial, train[0])
-    print_row("SICK train", "fast", train)
+        print_row("SICK trial", five, name, answers(name, trial, train), "on SICK train")
+    print_row("SICK train", five, "fast", answers("fast", train))
+    for name in ["fast", *nli]:
+        print_row("SICK train", five, name, by_tenths(name, train), "on the other nine tenths")
     for name in ["lexical", "fast", *nli]:
-        print_row("GLUE diagnostics", name, glue)
+        print_row("GLUE diagnostics", five, name, answers(name, glue))
     for name in ["lexical", "probe-only", "fast", *nli]:
-        frame = print_row("Starter", name, starter)
+        print_row("Starter", seven, name, answers(name, starter))
     if with_nli:
-        print_fourth_cell(frame)
-        print_unrelated(train[0])
+        print_fourth_cell(answers("nli", starter))
+        print_unrelated()
 
 
 if __name__ == "__main__":

@@ -102,7 +102,8 @@ def _scores(this: Floats, other: Floats, evidence: Evidence) -> Floats:
     together = (this[:, :, None] * other[:, None, :]).reshape(-1, 9)
     log_odds = np.log(np.maximum(this, 1e-6)) / 3
     columns = [log_odds, this, together, this * evidence.overlap[:, None], evidence.exhaustive]
-    return np.nan_to_num(np.column_stack(columns)) * _SCALE
+    scores: Floats = np.nan_to_num(np.column_stack(columns))
+    return scores * _SCALE
 
 
 def _answers(labels: Labels, confidence: Floats, evidence: Evidence) -> pl.DataFrame:
