@@ -27,7 +27,11 @@ _USAGE = {
 def metadata_of(state: State, partition: Partition) -> _Metadata:
     """Counts, sample rows and tables of a built partition."""
     describe = _DESCRIBERS.get(partition.stage, _files)
-    return {key: value for key, value in describe(state, partition).items() if value is not None}
+    return {
+        key: round(value, 4) if isinstance(value, float) else value
+        for key, value in describe(state, partition).items()
+        if value is not None
+    }
 
 
 def _sentences(state: State, partition: Partition) -> _Metadata:

@@ -143,7 +143,7 @@ def check_results(
                 check_name=check.name,
                 passed=value <= check.limit,
                 description=finding,
-                metadata={"value": float(value), "limit": float(check.limit)},
+                metadata={"value": float(value)},
                 severity=dg.AssetCheckSeverity.ERROR if check.grave else dg.AssetCheckSeverity.WARN,
             )
         )

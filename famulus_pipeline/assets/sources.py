@@ -1,5 +1,6 @@
 """The sources as observable assets, and the sensors that watch them and the settings."""
 
+import warnings
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -44,12 +45,14 @@ def _collection_source(source: str, *, imported: bool) -> dg.SourceAsset:
         state = read_state(Project.open())
         register_partitions(context.instance, state)
         names = [name for name, of in state.collections.items() if bool(of.gold) == imported]
-        return dg.DataVersionsByPartition(_versions(state, names, context.log.warning))
+        versions = _versions(state, names, context.log.warning)
+        with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
+            return dg.DataVersionsByPartition(versions)
 
     return observed
 
 
-@dg.observable_source_asset(name=REVIEWS, group_name="sources", description=SOURCES[REVIEWS])
+@dg.observable_source_asset(name=REVIEWS, group_name="gold", description=SOURCES[REVIEWS])
 def _reviews() -> dg.DataVersion:
     return dg.DataVersion(reviews_version(Project.open()))
 

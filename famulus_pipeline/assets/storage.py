@@ -7,7 +7,7 @@ run and an engine for each statement, and cannot tell a killed run from a live o
 import os
 from contextlib import AbstractContextManager
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -64,7 +64,7 @@ class RunStorage(SqliteRunStorage):
 
 class _EventStorage(SqlEventLogStorage):
     def __init__(self, database: Database) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._engine = database.engine
         self._watcher = SqlPollingEventWatcher(self)
         self._inspect = cache(lambda: sql.inspect(self._engine))
@@ -85,7 +85,7 @@ class _EventStorage(SqlEventLogStorage):
     def get_asset_tags_to_index(self, tag_keys: set[str]) -> set[str]:
         return {*super().get_asset_tags_to_index(tag_keys), *(tag_keys & {INPUTS_TAG})}
 
-    @cached_property
+    @property
     def supports_global_concurrency_limits(self) -> bool:
         return True
 
@@ -115,7 +115,7 @@ class ProjectStorage(DagsterStorage[dg.DagsterInstance], ConfigurableClass):
     """The history of the project in ``FAMULUS_HOME`` or the current folder."""
 
     def __init__(self, home: Path, inst_data: ConfigurableClassData) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         if not any((home / name).exists() for name in ("dagster.yaml", SETTINGS_FILE)):
             raise InputError(f"{home} is no project. Go to its folder, or set FAMULUS_HOME.")
         self._inst_data = inst_data

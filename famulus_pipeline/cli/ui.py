@@ -31,6 +31,17 @@ def ui(*, port: int = 3000) -> None:
         register_partitions(instance, read_state(project))
     say(f"Starting the UI on http://127.0.0.1:{port} (Ctrl-C ends it)")
     os.chdir(project.home)
-    command = [sys.executable, "-m", "dagster", "dev", "-w", "workspace.yaml", "-p", str(port)]
+    command = [
+        "-m",
+        "dagster",
+        "dev",
+        "-w",
+        "workspace.yaml",
+        "-p",
+        str(port),
+        "--log-level",
+        "warning",
+    ]
+    quiet = ["-W", "ignore:Function `dev_command`"]  # It advertises a tool that users lack.
     homes = dict.fromkeys(["FAMULUS_HOME", "DAGSTER_HOME"], str(project.home))
-    os.execve(sys.executable, [*command, "--log-level", "warning"], os.environ | homes)
+    os.execve(sys.executable, [sys.executable, *quiet, *command], os.environ | homes)

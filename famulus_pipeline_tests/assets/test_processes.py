@@ -1,0 +1,113 @@
+"""Cron, overlapping calls, interrupts, kills and a full disk, with real processes."""
+
+import json
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
+from famulus_pipeline_tests.assets.deployment import (
+    MATERIALIZE,
+    REFRESH,
+    SCRIPTS,
+    call,
+    kill,
+    not_fresh,
+    start,
+    statuses,
+)
+from famulus_pipeline_tests.assets.ordeals import Disturbances
+from famulus_pipeline_tests.mock_llm import HANG, MockLlm
+from famulus_pipeline_tests.two_collections import SETTINGS, declare, edit_page, page
+
+CHECKOUT = Path(__file__).parents[2]
+CRON = [*MATERIALIZE, "--select", "refresh"]
+LOCAL = SETTINGS.replace('"lexical"', '"lexical", "llm:small"')
+
+
+def held(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    return tmp_path / "elsewhere"
+
+
+def test_the_documented_cron_line_does_what_it_can_and_reports_the_rest(refreshed, elsewhere):
+    manual = (CHECKOUT / "docs/unattended.md").read_text("utf-8")
+    [line] = re.findall(r"^0 3 \* \* \* (.*)$", manual, re.MULTILINE)
+    line = line.replace("/path/to/.venv/bin", str(SCRIPTS))
+    line = line.replace("/path/to/project", str(refreshed))
+    declare(refreshed, SETTINGS + '[collections.away]\nroot = "nowhere"\n')
+    edit_page(page(refreshed))
+    before = held(refreshed)
+    assert call(refreshed, ["/bin/sh", "-c", line], cwd=elsewhere).returncode == 1
+    assert "sentences[away]" in (refreshed / "cron.log").read_text()
+    assert "dreimal" in (refreshed / "data/benchmark.json").read_text("utf-8")
+    assert statuses(refreshed) == ["SUCCESS", "FAILURE"]
+    assert held(refreshed) == before | {"cron.log"}
+    assert held(elsewhere) == held(refreshed.with_name("user")) == set()
+
+
+@pytest.mark.parametrize("names", [["FAMULUS_HOME"], ["FAMULUS_HOME", "DAGSTER_HOME"]])
+def test_a_call_from_another_folder_shares_the_history(refreshed, elsewhere, names):
+    before = held(refreshed)
+    done = call(refreshed, CRON, cwd=elsewhere, **dict.fromkeys(names, refreshed))
+    assert done.returncode == 0, done.stderr
+    assert statuses(refreshed) == ["SUCCESS", "SUCCESS"]
+    assert (held(elsewhere), held(refreshed)) == (set(), before)
+
+
+def test_cron_in_the_wrong_folder_fails_and_leaves_nothing(home):
+    done = call(home, CRON)
+    assert done.returncode == 1 and "has no famulus.toml" in done.stderr
+    assert held(home) == set()
+
+
+def test_a_new_classifier_is_a_partition_at_once(refreshed):
+    declare(refreshed, SETTINGS.replace('"lexical"', '"lexical", "probe-only"'))
+    done = call(refreshed, [*MATERIALIZE, "--select", "runs", "--partition", "probe-only|kirch"])
+    assert done.returncode == 0, done.stderr
+    assert not_fresh(refreshed) == {"runs[probe-only|kepler]": "MISSING"}
+
+
+def test_overlapping_calls_ask_nothing_twice(refreshed):
+    declare(refreshed, LOCAL)
+    with MockLlm(latency=0.02) as server:
+        calls = [start(refreshed, words, **server.env) for words in (REFRESH, CRON)]
+        assert [process.wait() for process in calls] == [0, 0]
+    assert 0 < len(server.calls) == len({json.dumps(asked.body) for asked in server.calls})
+    assert statuses(refreshed) == ["SUCCESS"] * 3
+
+
+@pytest.mark.parametrize(("words", "code"), [(REFRESH, 130), (CRON, 1)])
+def test_an_interrupt_ends_the_run_and_a_live_run_is_left_alone(refreshed, famulus, words, code):
+    declare(refreshed, LOCAL)
+    with MockLlm(HANG) as server:
+        process = start(refreshed, words, **server.env)
+        try:
+            server.wait_for(1, 300)
+            assert famulus("harvest").returncode == 0
+            assert statuses(refreshed) == ["SUCCESS", "STARTED", "SUCCESS"]
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == code
+        finally:
+            kill(process)
+    assert statuses(refreshed) == ["SUCCESS", "FAILURE", "SUCCESS"]
+
+
+def test_refresh_recovers_from_kills_and_a_full_disk(tmp_path):
+    disturbances = Disturbances(tmp_path)
+    disturbances.kill(1)
+    disturbances.kill_at(".famulus/dagster/history.sqlite-wal")
+    told = disturbances.fill_disk(1_000_000)
+    assert "error: " in told and "Traceback" not in told
+
+
+def test_the_checkout_is_configured_like_a_new_project():
+    for name in ("dagster.yaml", "workspace.yaml"):
+        template = CHECKOUT / "famulus_pipeline/project/template" / name
+        assert (CHECKOUT / name).read_text() == template.read_text()
