@@ -19,6 +19,7 @@ MAX_MEGABYTES = 200
 # The earlier wins a tie, so that a table of one column keeps the commas in its text.
 _SEPARATORS = "\t;,|"
 _MAX_TITLE_LINES = 50
+_FENCED = re.compile(r"\s*+```[\w-]*+[ \t]*+(\n.*\n)```\s*+", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,10 +72,16 @@ def read_rows(path: Path, *columns: str) -> list[Row]:
 
 
 def read_limited(path: Path) -> str:
-    """The text of a user's file, if it is within the size limit."""
+    """The text of a user's file, if it is within the size limit.
+
+    A Markdown code fence around it, as copied from a chat, is blanked, so lines keep their numbers.
+    """
     if path.is_file() and path.stat().st_size > MAX_MEGABYTES * 1_000_000:
         raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB. Split it.")
-    return read_text(path)
+    text = read_text(path)
+    if fenced := _FENCED.fullmatch(text):
+        return "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
+    return text
 
 
 def parse_sheet(

@@ -29,6 +29,18 @@ def test_a_table_gives_the_same_batch_however_it_was_saved(home, name, text):
     assert read(home, name, text) == (STATEMENTS, [True, False])
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "```\n{}\n{}\n```"),
+        ("a.txt", "```csv\r\nassertion\r\n{}\r\n{}\r\n```\r\n"),
+        ("a.jsonl", '\n```json\n{{"claim": "{}"}}\n{{"claim": "{}"}}\n```\n'),
+    ],
+)
+def test_a_code_fence_around_the_file_is_no_assertion(home, name, text):
+    assert read(home, name, text) == (STATEMENTS, [None, None])
+
+
 def test_labels_may_be_missing(home):
     assert read(home, "a.csv", "assertion\n{}\n{}\n") == (STATEMENTS, [None, None])
     assert read(home, "b.csv", "assertion;label\n{};\n{};no\n") == (STATEMENTS, [None, False])
@@ -38,6 +50,7 @@ def test_labels_may_be_missing(home):
     ("text", "cause"),
     [
         ("assertion;label\n{};true\n{};maybe\n", "line 3: the label 'maybe'"),
+        ("\n```csv\nassertion;label\n{};maybe\n```\n", "line 4: the label 'maybe'"),
         ("assertion;label\n;true\n", "line 2: assertion is empty"),
         ("these;label\n{};true\n", "no header row"),
         ("assertion,label\n", "holds no assertions"),
