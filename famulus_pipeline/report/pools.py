@@ -106,8 +106,7 @@ class Pool:
     def _load(self, *, reviewed: bool) -> Outcomes:
         frames = []
         for record in self.records:
-            frame = load_predictions(self.runs_dir, record, reviewed=reviewed)
-            frame = frame.drop("sentence", "probe", "detail")
+            frame = load_predictions(self.runs_dir, record, reviewed=reviewed, texts=False)
             # A rule that a model named can quote the sentence.
             hidden = pl.lit(None, pl.String)
             frames.append(frame.with_columns(rule=hidden) if record.private else frame)

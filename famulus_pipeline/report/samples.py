@@ -11,7 +11,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.standings import Entry
 from famulus_pipeline.report.table import Cell, Figure, Table
 from famulus_pipeline.report.wording import Wording
-from famulus_pipeline.runs.store import load_predictions, load_run
+from famulus_pipeline.runs.store import TEXTS, load_predictions, load_run, scan_answers
 
 PAIRS_A_CELL = 50
 #: What all samples together may weigh, so that the page stays under 10 MB.
@@ -19,7 +19,7 @@ MAX_BYTES = 5_000_000
 #: Of a pair, the page gets these texts in this order.
 FIELDS = ("gold", "predicted", "sentence", "probe", "role", "source", "detail")
 
-_CELL = ("gold", "predicted")
+_CELL, _IDS = ("gold", "predicted"), ("probe_id", "sentence_id")
 _MAX_DETAIL, _MISTAKES = 300, 6
 
 
@@ -71,14 +71,24 @@ def mistakes_table(samples: pl.DataFrame, entry: int, words: Wording) -> Table:
 def _draw(project: Project, entry: Entry, private: Collection[str]) -> pl.DataFrame:
     records = [load_run(project.runs, run_id) for run_id in entry["runs"].values()]
     hidden = [run.collection for run in records if run.private or run.collection in private]
-    pairs = pl.concat(load_predictions(project.runs, record) for record in records)
-    return (
+    pairs = pl.concat(load_predictions(project.runs, record, texts=False) for record in records)
+    drawn = (
         pairs.lazy()
         .with_columns(count=pl.len().over(_CELL))
         .filter(~pl.col("collection").is_in(pl.Series(hidden, dtype=pl.String).implode()))
-        .with_columns(order=pl.struct("probe_id", "sentence_id").hash())
+        .with_columns(order=pl.struct(_IDS).hash())
         .with_columns(place=pl.col("order").rank("ordinal").over(_CELL) - 1)
         .filter(pl.col("place") < PAIRS_A_CELL)
+        .drop(TEXTS)
+        .collect()
+    )
+    pair = ["collection", *_IDS]
+    texts = pl.concat(scan_answers(project.runs, record) for record in records).filter(
+        pl.col("probe_id").is_in(drawn["probe_id"].implode())
+    )
+    return (
+        drawn.lazy()
+        .join(texts.select(*pair, *TEXTS), on=pair, maintain_order="left")
         .select(
             *("gold", "predicted", "sentence", "probe", "place", "count"),
             *("collection", "document", "sentence_id"),

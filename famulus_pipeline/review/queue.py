@@ -61,21 +61,30 @@ def reasons(pair: Mapping[str, Any]) -> list[str]:
 
 
 def _votes(evidence: Evidence) -> pl.DataFrame:
-    """Each label given to a pair, weighed by how often that classifier is right to give it."""
-    pairs = evidence.pairs.select(*IDS, "board", "gold", source=pl.col("role") != "distractor")
-    # Distractors are left out of the weight: they would make any "independent" look reliable.
-    alike = ["board", "classifier", "predicted"]
-    hits = (pl.col("right") & pl.col("source")).sum().over(alike)
-    return (
+    """Each label given to a disputed pair, weighed by how often its giver is right to give it."""
+    pairs = evidence.pairs.lazy().select(
+        *IDS, "board", "gold", "contested", source=pl.col("role") != "distractor"
+    )
+    answers = (
         evidence.answers.lazy()
         .filter(pl.col("predicted").is_in(LABELS))
-        .join(pairs.lazy(), on=IDS)
+        .join(pairs, on=IDS)
         .with_columns(right=pl.col("gold").str.split("|").list.contains(pl.col("predicted")))
-        .with_columns(weight=(hits + 1) / (pl.col("source").sum().over(alike) + 2))
+    )
+    # Distractors are left out of the weight: they would make any "independent" look reliable.
+    alike = ["board", "classifier", "predicted"]
+    weights = answers.group_by(alike).agg(
+        weight=((pl.col("right") & pl.col("source")).sum() + 1) / (pl.col("source").sum() + 2)
+    )
+    disputed = answers.filter(~pl.col("right") | pl.col("contested").is_not_null()).select(IDS)
+    weights, disputed = (each.collect(engine="streaming").lazy() for each in (weights, disputed))
+    return (
+        answers.join(disputed, on=IDS, how="semi")
+        .join(weights, on=alike)
         # Variants of one classifier share their mistakes, and so their vote.
         .group_by(*IDS, "predicted", "right", pl.col("classifier").str.replace(r"\+[a-z-]+=.*", ""))
         .agg(pl.col("weight").max(), pl.col("audited").any())
-        .collect()
+        .collect(engine="streaming")
     )
 
 

@@ -18,7 +18,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.specs import ClassifierSpec
 from famulus_pipeline.runs.record import RunRecord
-from famulus_pipeline.runs.store import save_answers, under_verdicts
+from famulus_pipeline.runs.store import save_answers, scan_answers, under_verdicts
 from famulus_pipeline.scoring.metrics import score
 
 
@@ -63,7 +63,7 @@ def record_answers(
 
 def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> RunRecord:
     """The parent's predictions under other gold. No classifier is asked."""
-    frame = pl.read_parquet(project.runs / parent.predictions, glob=False)
+    frame = scan_answers(project.runs, parent, texts=False).collect()
     return _scored(project, parent.model_dump() | {"parent": parent.run_id, **gold}, frame)
 
 

@@ -9,12 +9,15 @@ from famulus_pipeline.project.files import read_json, replacing, write_json
 from famulus_pipeline.project.tables import PREDICTIONS, conform, table_sha256
 from famulus_pipeline.runs.record import RUN_FILES, RunRecord
 
+#: The columns that scoring does without.
+TEXTS = ("sentence", "probe", "detail")
+
 _VERDICT = dict.fromkeys(["probe_id", "sentence_id", "gold", "gold_status"], pl.String)
 
 
 def save_answers(runs: Path, answered: pl.DataFrame) -> str:
-    """Store pairs with their answers, and return the name that a record gives them."""
-    name = f"predictions/{table_sha256(answered)[:24]}.parquet"
+    """Store pairs with their answers, under a name that only the same answers get again."""
+    name = f"predictions/{table_sha256(answered.hash_rows().to_frame())[:24]}.parquet"
     with replacing(runs / name) as aside:
         answered.write_parquet(aside)
     return name
@@ -40,9 +43,16 @@ def load_run(runs: Path, run_id: str) -> RunRecord:
     return RunRecord.model_validate(read_json(path))
 
 
-def load_predictions(runs: Path, record: RunRecord, *, reviewed: bool = True) -> pl.DataFrame:
-    """A run's pairs and answers, under its verdicts unless ``reviewed`` is false."""
-    answered = pl.read_parquet(runs / record.predictions, glob=False)
+def scan_answers(runs: Path, record: RunRecord, *, texts: bool = True) -> pl.LazyFrame:
+    """A run's pairs and answers as they were stored. The texts are most of their weight."""
+    return pl.scan_parquet(runs / record.predictions, glob=False).drop([] if texts else TEXTS)
+
+
+def load_predictions(
+    runs: Path, record: RunRecord, *, reviewed: bool = True, texts: bool = True
+) -> pl.DataFrame:
+    """A run's pairs and answers, under its verdicts and with their texts, unless told not to."""
+    answered = scan_answers(runs, record, texts=texts).collect()
     return under_verdicts(answered, record.verdicts if reviewed else [])
 
 
@@ -60,5 +70,5 @@ def under_verdicts(answered: pl.DataFrame, verdicts: list[dict[str, str | None]]
         )
     # Without a source pair to score, a probe's distractors go too.
     unscored = pl.col("gold_status").is_in(["rejected", "inconsistent_cells"])
-    lost_source = (unscored & (pl.col("role") != "distractor")).any().over("probe_id")
-    return conform(frame.filter(~unscored & ~lost_source), PREDICTIONS)
+    lost = pl.col("probe_id").filter(unscored & (pl.col("role") != "distractor")).implode()
+    return conform(frame.filter(~unscored & ~pl.col("probe_id").is_in(lost)), PREDICTIONS)

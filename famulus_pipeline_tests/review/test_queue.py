@@ -91,7 +91,8 @@ def test_reviewed_pairs_and_the_lists_of_rejected_probes_are_left_out():
 
 
 def test_planted_errors_of_the_gold_gather_at_the_head_of_the_queue():
-    truth = benchmark(1000, distractors=0).with_columns(gold_status=pl.lit("generated"))
+    generated = pl.lit("generated")
+    truth = benchmark(1000, distractors=0).with_columns(gold_status=generated, board=generated)
     planted = pl.Series(np.random.default_rng(1).random(truth.height) < 0.05)
     shifted = truth["gold"].replace(LABELS, [*LABELS[1:], LABELS[0]])
     pairs = truth.with_columns(

@@ -19,6 +19,8 @@ _CELLS = {
     label: [cell for cell in CELLS if cell in relation.impossible]
     for label, relation in RELATIONS.items()
 }
+#: As Python objects and JSON, probes take several times the memory that they take in a table.
+_ROWS_AT_A_TIME = 5000
 
 
 def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
@@ -37,7 +39,8 @@ def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
         language: find_partners(found, language, seed) for language, found in documents.items()
     }
 
-    rows = []
+    rows: list[dict[str, object]] = []
+    tables = []
     for sentence_id, reading, language, _ in quotable:
         partner = partners[language].get(reading, "")
         # A sentence that the archive repeats stands in the probe under each of its ids.
@@ -60,6 +63,13 @@ def rule_probes(sentences: pl.DataFrame, seed: int) -> pl.DataFrame:
                     "uses": twins + ids[partner] if form.needs_partner else twins,
                 }
             )
+        if len(rows) >= _ROWS_AT_A_TIME:
+            tables.append(_table(rows))
+            rows = []
+    return pl.concat([*tables, _table(rows)])
+
+
+def _table(rows: list[dict[str, object]]) -> pl.DataFrame:
     # Through JSON, since polars builds list columns from Python objects several times slower.
     return pl.read_json(orjson.dumps(rows), schema=PROBES)
 
