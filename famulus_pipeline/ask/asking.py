@@ -26,8 +26,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.shelf import load_table
 from famulus_pipeline.project.specs import ClassifierSpec
 from famulus_pipeline.project.tables import QUESTIONS, SENTENCES, conform
-from famulus_pipeline.search.index import searchable, shortlist
-from famulus_pipeline.search.locations import note_asked
+from famulus_pipeline.search.index import searchable, shortlist, want_embeddings
 
 MAX_CLAIM, MAX_SHORTLIST = 2000, 5000
 #: Lists that a classifier is fitted on. More would cost the user's time and gain little.
@@ -59,19 +58,16 @@ def ask(
     names = _collections(state, collections, spec, listener)
     training = _training(state, spec)
 
-    for name in names:
-        note_asked(project, name)
-    indexes = Scope([Partition("search_index", name) for name in names])
-    update(project, indexes, listener).raise_if_incomplete()
+    names, unsearched = _indexed(project, names, listener)
     nearest = shortlist(project, names, claim, top)
     sentences = _in_context(state, nearest.sentences)
 
     private = any(state.collections[name].private for name in names)
-    paid = [spec.language_model] if spec.language_model else []
+    paid = [spec.language_model] if classifier and spec.language_model else []
     with Session(project, paid=paid, progress=listener.progress) as session:
         make = partial(make_classifier, project, spec, session, private=private)
         answers = answer_questions(make, spec, _questions(project, sentences, claim), training)
-        unfinished = session.problems()
+        unfinished = [*unsearched, *session.problems()]
     judged = [row for row in sentences.hstack(answers).to_dicts() if row["predicted"] in LABELS]
     related = [_finding(row) for row in judged if row["predicted"] != INDEPENDENT]
     return Findings(
@@ -101,6 +97,17 @@ def _collections(
         if collection.private and remote
     }
     return choose_allowed(state, named, harvested or state.collections, refusals, listener.tell)
+
+
+def _indexed(project: Project, names: list[str], listener: Listener) -> tuple[list[str], list[str]]:
+    """The collections whose indexes could be brought up to date, and why the others' could not."""
+    want_embeddings(project, names)
+    indexes = [Partition("search_index", name) for name in names]
+    outcome = update(project, Scope(indexes), listener)
+    state = read_state(project)
+    if not (current := [index.key for index in indexes if not state.obstacle(index)]):
+        outcome.raise_if_incomplete()
+    return current, [f"{partition}: {error}" for partition, error in outcome.failures.items()]
 
 
 def _training(state: State, spec: ClassifierSpec) -> pl.DataFrame | None:

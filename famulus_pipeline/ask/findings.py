@@ -61,4 +61,4 @@ class Findings:
     precision: list[Precision]
     """Empty if the classifier has no finished run on this project's gold."""
     unfinished: list[str]
-    """Why requests are left, and the remedy."""
+    """Why requests are left or a collection was not searched, and the remedy."""

@@ -59,7 +59,8 @@ def _precision(precision: Precision) -> Iterator[str]:
         *(["written by this very model"] if precision.own_gold else []),
     ]
     title = Wording().board_title(precision.board)
-    yield f"Precision of its runs. {title} ({'; '.join([f'{precision.pairs:,} pairs', *cautions])}):"
+    notes = "; ".join([f"{precision.pairs:,} pairs", *cautions])
+    yield f"Precision of its runs. {title} ({notes}):"
     shares = [
         f"{name} {share:.2f}"
         for name, share in precision.by_relation.items()

@@ -55,11 +55,15 @@ def _print_harvests(state: "State", names: list[str]) -> None:
         stats = summary["stats"]
         languages = ", ".join(f"{code} {count}" for code, count in summary["languages"].items())
         dropped = ", ".join(f"{why} {count}" for why, count in stats["dropped"].items())
+        indexes = "".join(
+            f"; {key} {stats[key]}"
+            for key in ("index_used", "index_stale", "index_unusable")
+            if stats[key]
+        )
         print(
             f"{name}: {summary['sentences']} of {stats['statements']} statements kept"
             f" ({languages or 'none'})\n"
             f"  {stats['pages']} pages, {stats['unreadable_pages']} unreadable;"
-            f" {stats['unread_share']:.0%} of the text left unread"
-            + (f"; index stale for {stats['index_stale']}" if stats["index_stale"] else "")
-            + f"\n  dropped: {dropped or 'none'}"
+            f" {stats['unread_share']:.0%} of the text left unread{indexes}\n"
+            f"  dropped: {dropped or 'none'}"
         )

@@ -1,5 +1,6 @@
 """The collections of a project: those it names, and the folders of its archives."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from unicodedata import normalize
@@ -21,18 +22,30 @@ def default_root(project: Project) -> str:
 
 def declared_collections(project: Project) -> dict[str, Collection]:
     """Every collection by name. A collection's own table overrides what its archive says."""
-    settings: dict[str, dict[str, object]] = {}
+    settings: dict[str, dict[str, object]] = defaultdict(dict)
     for archive in project.settings.archives:
-        shared = archive.model_dump(exclude={"exclude"})
-        settings |= dict.fromkeys(_folders(project, archive), shared)
-    for name, own in project.settings.collections.items():
+        # A later archive with the same folder moves the collection, and never makes it public.
+        shared = archive.model_dump(exclude={"exclude"}, exclude_unset=True)
+        for name in folders_of(project, archive):
+            settings[name] |= shared | ({"private": True} if settings[name].get("private") else {})
+    tables = project.settings.collections
+    excluded = {name for archive in project.settings.archives for name in archive.exclude}
+    _check_case(settings, [*tables, *excluded])
+    for name, own in tables.items():
         inherited = {} if own.gold else settings.get(name, {"root": default_root(project)})
         settings[name] = inherited | own.model_dump(exclude_unset=True)
-    excluded = {name for archive in project.settings.archives for name in archive.exclude}
     return {
         name: Collection.model_validate(settings[name])
         for name in sorted(settings.keys() - excluded)
     }
+
+
+def _check_case(folders: Mapping[str, object], names: Iterable[str]) -> None:
+    """``private`` or ``exclude`` on a name in another case would protect nothing."""
+    spellings = {folder.casefold(): folder for folder in folders}
+    for name in names:
+        if name not in folders and (folder := spellings.get(name.casefold())):
+            raise InputError(f"famulus.toml says {name}, but the folder is {folder}. Spell it so.")
 
 
 def choose_collections(declared: Mapping[str, Collection], names: Iterable[str]) -> list[str]:
@@ -45,10 +58,11 @@ def choose_collections(declared: Mapping[str, Collection], names: Iterable[str])
     return chosen
 
 
-def _folders(project: Project, archive: Archive) -> set[str]:
+def folders_of(project: Project, archive: Archive) -> set[str]:
+    """The collections that an archive has or has had."""
     # A collection that was once there stays declared, so that an unmounted drive is a failed
     # harvest and not a leaderboard that has quietly lost half of its pairs.
-    names = {seen.collection for seen in all_observations(project) if seen.root == archive.root}
+    names = {seen.collection for seen in all_observations(project) if archive.root in seen.roots}
     with suppress(FamulusError):
         names.update(
             normalize("NFC", name) for name in find_collections(project.path(archive.root))

@@ -12,7 +12,8 @@ class Observation:
     """What a source was when it could last be read."""
 
     collection: str
-    root: str | None
+    roots: list[str]
+    """Every root under which it has been seen."""
     version: str
     checked_at: str
     problem: str | None = None

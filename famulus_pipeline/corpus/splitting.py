@@ -16,7 +16,7 @@ from famulus_pipeline.corpus.page import END_MATH, END_MUTE, MARKS, MATH, MUTE
 #: TeX, or a formula that markup delimits. "$5 and $6" is none.
 FORMULA = (
     rf"{MATH}[^{MATH}{END_MATH}]*{END_MATH}|\$\$[^$]{{1,2000}}\$\$"
-    r"|\$(?:[^$\s][^$]{0,600}?[^$\s]|[^$\s])\$|\$ [^$]{0,200}?[=\\^_<>][^$]{0,200} \$"
+    r"|\$(?:[^$\s][^$]{0,600}?[^$\s]|[^$\s])\$|\$(?!\d+ )[^$]{0,200}?[=\\^_<>][^$]{0,400}\$"
     r"|\\\(.{1,600}?\\\)|\\\[.{1,2000}?\\\]|\\begin\{.{1,2000}?\\end\{[a-z*]+\}"
 )
 _UNBROKEN = re.compile(rf"{FORMULA}|\([^()]{{1,90}}\)|\[[^\[\]]{{1,90}}\]", re.DOTALL)

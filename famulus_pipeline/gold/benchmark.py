@@ -1,6 +1,6 @@
 """A collection's benchmark: each probe against its source sentence among distractors."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -34,8 +34,13 @@ def assemble(
     pool: pl.DataFrame,
     task: Task,
     verdicts: Mapping[tuple[str, str], Verdict],
+    non_statements: Sequence[str] = (),
 ) -> Benchmark:
-    """The benchmark of ``probes`` on ``sentences``, with distractors from ``pool``."""
+    """The benchmark of ``probes`` on ``sentences``, with distractors from ``pool``.
+
+    What a writing model found to be no Aussage is no distractor for generated gold. The other
+    boards do not change by a trial with a model.
+    """
     accepted = {pair: v for pair, v in verdicts.items() if v.gold_status != "rejected"}
     sentences, probes = _with_reviewed(name, sentences.select(SENTENCE_CONTENT), probes, accepted)
     sources = probes.join(sentences, left_on="sentence_id", right_on="id").sort("probe_id")
@@ -51,7 +56,8 @@ def assemble(
         {RULES: "constructed", "import": f"imported:{name}"}, default="generated"
     )
     boards = sources.with_columns(board=board).sort("board", "probe_id").partition_by("board")
-    pairs = [_pairs(on_board, sentences, pool, task) for on_board in boards]
+    pools = {"generated": pool.filter(~pl.col("id").is_in(list(non_statements)))}
+    pairs = [_pairs(own, sentences, pools.get(own["board"][0], pool), task) for own in boards]
     return Benchmark(sentences, probes, pl.concat([PAIRS.to_frame(), *pairs]))
 
 

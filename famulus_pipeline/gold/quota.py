@@ -1,6 +1,6 @@
 """Which sentences get probes under a limit. A higher limit only ever adds sentences."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
@@ -20,14 +20,20 @@ def spread(limit: int, sizes: Mapping[str, int]) -> dict[str, int]:
     return quotas
 
 
-def within_quota(sentences: pl.DataFrame, quota: int | None, seed: int) -> pl.DataFrame:
-    """``quota`` sentences, taken from the documents in turn by hash rank, in their given order."""
+def within_quota(
+    sentences: pl.DataFrame, quota: int | None, seed: int, paid: Collection[str] = ()
+) -> pl.DataFrame:
+    """``quota`` sentences, taken from the documents in turn by hash rank, in their given order.
+
+    Those whose ids are among the ``paid`` come first, so that a changed sample buys no others.
+    """
     if quota is None or quota >= sentences.height:
         return sentences
     ranks = [short_id(seed, "quota", sentence_id) for sentence_id in sentences["id"]]
     chosen = (
         sentences.select("id", "document", rank=pl.Series(ranks))
         .sort(pl.col("rank").rank("ordinal").over("document"), "rank")
+        .sort(~pl.col("id").is_in(list(paid)), maintain_order=True)
         .head(quota)
     )
     return sentences.join(chosen, on="id", how="semi", maintain_order="left")

@@ -127,6 +127,13 @@ def stored_probes(project: Project, name: str) -> "pl.DataFrame":
     return pl.DataFrame(rows, schema=PROBES).unique("probe_id", keep="first").sort("probe_id")
 
 
+def seen_by(project: Project, name: str, model: str) -> set[str]:
+    """The ids of the sentences for which this model has answered."""
+    path = _file(project, name, model)
+    entries = _load(path).sentences if path.exists() else {}
+    return {sentence_id for sentence_id, entry in entries.items() if entry.prompts}
+
+
 def non_statements(project: Project, name: str) -> set[str]:
     """The ids of the sentences that a model has found to be no Aussage, and no other has probed."""
     entries = [item for store in load_stores(project, name) for item in store.sentences.items()]

@@ -52,7 +52,7 @@ def plan(project: Project, scope: Scope) -> Plan:
     found = Plan()
     with _rehearsal(project) as scratch, scope.session(read_state(project)) as session:
         start = read_state(scratch)
-        work = Work(session, {}, silent, lambda message: None)
+        work = Work(session, (), {}, silent, lambda message: None)
         for partition in scope.partitions(start):
             try:
                 _consider(replace(start), partition, work, found)

@@ -1,6 +1,6 @@
 """What one call is to bring up to date."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from famulus_pipeline.llm.session import Session
@@ -19,7 +19,7 @@ class Scope:
 
     targets: Sequence[Partition] | None = None
     """What is asked for. Its inputs are brought up to date too, within the budget."""
-    paid: Collection[str] = ()
+    paid: Sequence[str] = ()
     """The models that the user has named, and so agreed to pay for the targets."""
     then: Sequence[Partition] = ()
     """What is to follow the targets, such as ``RESULTS``."""
@@ -47,12 +47,14 @@ class Scope:
         """Whether the partition is a target, and not only an input of one."""
         return self.targets is None or partition in self.targets
 
-    def session(self, state: State, progress: Progress = silent) -> Session:
-        """The call's way to language models."""
+    def session(
+        self, state: State, paid: Sequence[str] = (), sent: int = 0, progress: Progress = silent
+    ) -> Session:
+        """A way to language models, for a call that has already ``sent`` so many requests."""
         return Session(
             state.project,
-            paid=self.paid,
+            paid=paid,
             workers=self.workers,
-            max_requests=self.max_requests,
+            max_requests=None if self.max_requests is None else self.max_requests - sent,
             progress=progress,
         )

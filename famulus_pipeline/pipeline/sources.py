@@ -28,13 +28,15 @@ def observe(project: Project, name: str, collection: Collection) -> tuple[str, l
 
 def look_at(project: Project, name: str, collection: Collection) -> tuple[str, list[Document]]:
     """Observe the source, and record how it went."""
+    last = last_observation(project, name)
     try:
         version, documents = observe(project, name, collection)
     except FamulusError as error:
-        note_problem(project, last_observation(project, name), str(error))
+        note_problem(project, last, str(error))
         raise
+    roots = sorted({*(last.roots if last else []), *filter(None, [collection.root])})
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    save_observation(project, Observation(name, collection.root, version, now))
+    save_observation(project, Observation(name, roots, version, now))
     return version, documents
 
 

@@ -33,6 +33,8 @@ class Work:
     """What the builds of one call share."""
 
     session: "Session"
+    named: Sequence[str]
+    """The models that the user has named for this stage."""
     documents: Mapping[str, Sequence["Document"]]
     """The pages of each collection, as the call has just listed them."""
     progress: Progress

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from filelock import FileLock, Timeout
 
-from famulus_pipeline.corpus.declared import choose_collections
+from famulus_pipeline.corpus.declared import choose_collections, folders_of
 from famulus_pipeline.corpus.layout import Document
 from famulus_pipeline.corpus.observation import Observation, last_observation
 from famulus_pipeline.pipeline.graph import read_state
@@ -94,21 +94,23 @@ class _Update:
         for partition in self.start.partitions("sentences"):
             if self.scope.observe_all or partition in partitions:
                 self._observe(partition)
-        with self.scope.session(self.start, self.listener.progress) as session:
-            work = Work(session, self.documents, self.listener.progress, self.listener.tell)
-            for _, of_stage in groupby(partitions, key=lambda partition: partition.stage):
-                self._update_stage(list(of_stage), work)
-            self.outcome.remedies = session.problems()
+        listener, sent = self.listener, 0
+        for _, group in groupby(partitions, key=lambda partition: partition.stage):
+            of_stage = list(group)
+            # Naming a model pays for the targets, and not for the rebuilding of their inputs.
+            paid = self.scope.paid if any(map(self.scope.asks_for, of_stage)) else ()
+            with self.scope.session(self.start, paid, sent, listener.progress) as session:
+                work = Work(session, paid, self.documents, listener.progress, listener.tell)
+                self._update_stage(of_stage, work)
+                self.outcome.remedies += session.problems()
+                sent += session.sent
         return self.outcome
 
     def _check_declarations(self) -> None:
         """Settings that yield no partition would otherwise pass in silence."""
         project = self.start.project
         for archive in project.settings.archives:
-            if (
-                not any(of.root == archive.root for of in self.start.collections.values())
-                and not project.path(archive.root).is_dir()
-            ):
+            if not project.path(archive.root).is_dir() and not folders_of(project, archive):
                 error = InputError(f"There is no folder {archive.root}. Is its drive mounted?")
                 self.outcome.failures[Partition("archive", archive.root)] = error
         for name, spec in project.settings.classifiers_by_name.items():
@@ -164,7 +166,7 @@ class _Update:
         return bool(obstacle or fruitless)
 
     def _keep(self, state: State, partition: Partition) -> None:
-        self.outcome.gained |= self.scope.asks_for(partition)
+        self._note_gain(state, partition)
         self.listener.found_current(state, partition)
 
     def _build(self, state: State, partition: Partition, work: Work) -> None:
@@ -173,9 +175,15 @@ class _Update:
         self.outcome.built.append(partition)
         if built.unfinished:
             self.outcome.failures[partition] = UnfinishedError(built.unfinished)
-        if self.scope.asks_for(partition):
-            self.outcome.gained |= not built.unfinished or built.version != before
-        self.listener.built(replace(state), partition)
+        after = replace(state)
+        if not built.unfinished or built.version != before:
+            self._note_gain(after, partition)
+        self.listener.built(after, partition)
+
+    def _note_gain(self, state: State, partition: Partition) -> None:
+        # A partition with nothing to ask says nothing about whether the named model exists.
+        idle = self.scope.paid and state.summary(partition).get("idle")
+        self.outcome.gained |= self.scope.asks_for(partition) and not idle
 
     def _state(self, partition: Partition) -> State:
         if partition.key:

@@ -76,6 +76,8 @@ class HarvestWish:
                 f"No folder of {project.path(root)} holds pages. "
                 "Give the folder above the collections, or --glob for another layout."
             )
+        roots = [archive.root for archive in project.settings.archives]
+        root = next((own for own in roots if _setting(project, project.path(own)) == root), root)
         declaration.set_archive(root, **({} if self.per_doc is None else {"per_doc": self.per_doc}))
         now = declared_collections(declaration.project)
         return [name for name, of in now.items() if name in found or of.root == root]
@@ -91,16 +93,26 @@ class HarvestWish:
         root = known.root if known else default_root(project)
         root = _setting(project, self.root or project.path(root or ""))
         moved = not known or project.path(known.root or "").resolve() != project.path(root)
-        values: dict[str, Any] = {"root": root, "glob": None} if moved else {}
-        values |= {"glob": globs} if globs else {}
-        if values:
-            try:
-                observe(project, name, Collection(root=root, glob=tuple(globs)))
-            except FamulusError as error:
-                raise InputError(str(error)) from error
+        values: dict[str, Any] = {"root": root} if moved else {}
+        if moved or globs:
+            # A glob moves with its collection, unless it finds nothing in the new place.
+            kept = list(known.glob) if known and not globs else []
+            if kept and not _why_no_pages(project, name, root, kept):
+                globs = kept
+            elif problem := _why_no_pages(project, name, root, globs):
+                raise InputError(problem)
+            values["glob"] = globs or None
         if self.per_doc is not None and (not known or known.per_doc != self.per_doc):
             values["per_doc"] = self.per_doc
         declaration.set_collection(name, **values)
+
+
+def _why_no_pages(project: Project, name: str, root: str, globs: list[str]) -> str | None:
+    try:
+        observe(project, name, Collection(root=root, glob=tuple(globs)))
+    except FamulusError as error:
+        return str(error)
+    return None
 
 
 def _setting(project: Project, path: Path) -> str:
@@ -121,8 +133,8 @@ class ProbeWish:
 
     def choose(self, state: State, tell: Tell) -> list[str]:
         """The collections to probe."""
-        if self.drop and identity(self.drop) in map(identity, [self.model or RULES, RULES]):
-            raise InputError("--drop takes a model whose probes are to go, and not to be written.")
+        if self.drop and (self.drop == RULES or self.verifier or self.model not in (None, RULES)):
+            raise InputError("--drop takes a language model, and a call that asks no other.")
         remote = [
             model
             for model in (self.model, self.verifier)

@@ -30,6 +30,7 @@ def replacing(path: Path) -> Iterator[Path]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+        aside.with_name(f"{aside.name}.wal").unlink(missing_ok=True)  # of a database that failed
 
 
 def sweep_partial_files(*folders: Path) -> None:

@@ -11,7 +11,7 @@ from famulus_pipeline.project.folder import Project
 Kept = Literal[
     "sample",  # SENTENCES: the harvest's sample
     "probes",  # PROBES: what the generators have written
-    "probed-sentences",  # SENTENCE_CONTENT: the sample's statements, and others with probes
+    "probed-sentences",  # SENTENCE_CONTENT: the sample, and others that have probes
     "benchmark-probes",  # PROBES, with the reviewed ones that have lost their page
     "benchmark-sentences",  # SENTENCE_CONTENT of these
     "pairs",  # PAIRS, with the gold before review

@@ -112,6 +112,6 @@ def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
 def table_sha256(frame: pl.DataFrame) -> str:
     """Hash of a table's content in row order, the same on every machine."""
     hasher = hashlib.sha256()
-    for rows in frame.iter_slices(50_000):
+    for rows in frame.iter_slices(5_000):
         hasher.update(rows.write_ndjson().encode())
     return hasher.hexdigest()

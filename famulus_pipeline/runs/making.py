@@ -13,7 +13,8 @@ from typing import Any
 import polars as pl
 
 from famulus_pipeline.classifiers.training import Answered
-from famulus_pipeline.llm.models import same_model
+from famulus_pipeline.llm.models import price_of, same_model
+from famulus_pipeline.llm.usage import cost
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.specs import ClassifierSpec
@@ -62,9 +63,19 @@ def record_answers(
 
 
 def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> RunRecord:
-    """The parent's predictions under other gold. No classifier is asked."""
+    """The parent's predictions under other gold or prices. No classifier is asked."""
     frame = scan_answers(project.runs, parent, texts=False).collect()
-    return _scored(project, parent.model_dump() | {"parent": parent.run_id, **gold}, frame)
+    fields = parent.model_dump() | {"parent": parent.run_id, **gold}
+    if parent.model and (usage := fields["usage"]):
+        price = price_of(project, parent.model)
+        now = (
+            cost(usage["tokens_in"], usage["tokens_out"], price)
+            if price and usage["tokens_in"]
+            else None
+        )
+        if now != usage["cost"]:
+            usage |= {"cost": now, "fresh_cost": None}
+    return _scored(project, fields, frame)
 
 
 def _scored(project: Project, fields: dict[str, Any], frame: pl.DataFrame) -> RunRecord:

@@ -61,6 +61,7 @@ def write_index(path: Path, statements: pl.DataFrame, progress: Progress, task: 
             for table, order in ("terms", "term"), ("statements", "row"):
                 query = f"CREATE TABLE {table} AS FROM read_parquet(?) ORDER BY {order}"
                 database.execute(query, [f"{scratch}/{table}-*"])
+            database.execute("CHECKPOINT")  # Closing would swallow the error of a full disk.
 
 
 class FullText:

@@ -17,7 +17,13 @@ from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.shelf import load_table
 from famulus_pipeline.project.specs import Collection
 from famulus_pipeline.search.full_text import FullText, write_index
-from famulus_pipeline.search.locations import embedding_model, text_file, vector_file
+from famulus_pipeline.search.locations import (
+    embedding_model,
+    note_asked,
+    text_file,
+    usable_model,
+    vector_file,
+)
 from famulus_pipeline.search.vectors import Embed, similarities, write_vectors
 
 #: Of the full-text score beside the cosine. A claim in another language shares few terms with any
@@ -40,6 +46,18 @@ def searchable(project: Project, name: str, collection: Collection) -> pl.LazyFr
     if collection.gold:
         return load_table(project, name, "sample").lazy()
     return all_sentences(project, name)
+
+
+def want_embeddings(project: Project, collections: Sequence[str]) -> None:
+    """Have these collections embedded from now on, provided that the model can be had."""
+    if model := usable_model(project):
+        try:
+            fetch(project, model)
+        except FamulusError as error:
+            remedy = 'For words alone, set embeddings = "" under [search] in famulus.toml.'
+            raise FamulusError(f"{error}\n{remedy}") from error
+        for name in collections:
+            note_asked(project, name)
 
 
 def build_index(

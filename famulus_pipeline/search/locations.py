@@ -28,9 +28,13 @@ def embedding_model(project: Project, collection: str) -> str | None:
 
     Embedding a large archive takes long, so it waits until the collection is first searched.
     """
-    wanted = _asked(project, collection).exists()
-    usable = wanted and find_spec("torch") and find_spec("transformers")
-    return (usable and project.settings.search.embeddings) or None
+    return usable_model(project) if _asked(project, collection).exists() else None
+
+
+def usable_model(project: Project) -> str | None:
+    """The embedding model of the settings, if the nli extra is there to run it."""
+    installed = find_spec("torch") and find_spec("transformers")
+    return (installed and project.settings.search.embeddings) or None
 
 
 def _asked(project: Project, collection: str) -> Path:

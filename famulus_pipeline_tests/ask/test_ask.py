@@ -150,3 +150,11 @@ def test_with_embeddings_a_german_claim_finds_french_and_refresh_keeps_them_fres
     assert "search_index[kepler]" in rebuilt(home)
     (vectors,) = (home / ".famulus/search/kepler").glob("*/*.npy")
     assert len(np.load(vectors)) == 13
+
+
+def test_an_unreadable_collection_is_named_and_the_others_are_searched(home):
+    write_page(page(home, "broken"), [])
+    page(home, "broken").write_text("<<")
+    findings = ask(CLAIM, classifier="eager:All", top=1)
+    assert (findings.collections, findings.judged) == (["kepler", "kirch"], 1)
+    assert "broken" in findings.unfinished[0]

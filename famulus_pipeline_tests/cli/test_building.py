@@ -10,7 +10,7 @@ from sklearn import metrics
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline_tests.llm.archive import statements, write_page
 from famulus_pipeline_tests.mock_llm import Http, MockLlm
-from famulus_pipeline_tests.two_collections import SETTINGS, declare, write_archive
+from famulus_pipeline_tests.two_collections import SETTINGS, declare, page, write_archive
 
 
 def collections_harvested(home):
@@ -23,6 +23,7 @@ def test_real_pages_give_a_leaderboard_whose_metrics_are_scikit_learns(home, fam
     assert famulus("probe").returncode == 0
     assert famulus("bench", "--classifier", "lexical").returncode == 0
     assert "formal relations only" in famulus("report").stdout
+    assert famulus("refresh").returncode == 0
     assert "up to date" in famulus("refresh").stderr
 
     with duckdb.connect(home / "runs/bench.duckdb", read_only=True) as database:
@@ -78,6 +79,7 @@ def test_globs_name_their_collections_and_remove_no_other(home, famulus):
         ("harvest --root archive --collections kepler galilei", "galilei"),
         ("harvest --per-doc -1", "per-doc"),
         ("probe --collections galilei", "galilei"),
+        ("probe --drop old --model new", "--drop"),
         ("bench --classifier lexcal", "lexcal"),
         ("bench --classifier lexical --split 0.7", "does not learn"),
         ("bench --classifier fast --split 7", "split"),
@@ -98,11 +100,12 @@ def test_a_wrong_call_is_named_and_changes_nothing(home, famulus, words, named):
     assert (home / "famulus.toml").read_text() == SETTINGS
 
 
-@pytest.mark.parametrize("words", ["probe --model typo", "bench --classifier llm:typo"])
+@pytest.mark.parametrize("words", ["probe --model typo --limit 1", "bench --classifier llm:typo"])
 def test_a_model_that_does_not_exist_leaves_settings_and_results_as_they_were(
     home, famulus, monkeypatch, words
 ):
     write_archive(home)
+    write_page(page(home, "blank"), ["Wer hat den Kometen zuerst gesehen?"])
     declare(home)
     before = famulus("refresh").stdout
     with MockLlm(Http(404, {"error": {"message": "model 'typo' not found"}})) as server:
@@ -110,8 +113,9 @@ def test_a_model_that_does_not_exist_leaves_settings_and_results_as_they_were(
             monkeypatch.setenv(name, value)
         assert famulus(*words.split()).returncode == 1
     assert (home / "famulus.toml").read_text() == SETTINGS
+    assert famulus("report").stdout == before
     after = famulus("refresh")
-    assert (after.stdout, after.stderr) == (before, "Everything is up to date.\n")
+    assert (after.returncode, after.stdout) == (0, before)
 
 
 def test_with_the_drive_away_harvest_fails_and_bench_goes_on(home, famulus):

@@ -8,6 +8,7 @@ from famulus_pipeline.pipeline.dry_run import plan
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.status import outdated
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.runs.record import run_ids
 from famulus_pipeline_tests.llm.archive import statements, write_page
 from famulus_pipeline_tests.mock_llm import MockLlm
@@ -148,3 +149,14 @@ def test_without_its_state_folder_a_project_is_built_again_to_the_same_gold(buil
     shutil.rmtree(built / ".famulus")
     assert rebuilt(built) >= KEPLER
     assert exported(built, "benchmark.json") == before
+
+
+def test_a_new_price_gives_a_run_its_cost_and_keeps_its_measured_speed(built):
+    settings = SETTINGS.replace("lexical", "llm:local+mode=list") + 'exclude = "kirch"\n'
+    with MockLlm() as server:
+        for prices in "", "[llm.prices]\nlocal = { input = 1e6, output = 0 }":
+            declare(built, settings + prices)
+            rebuilt(built, **server.env)
+    (priced,) = runs_named(built / "runs", "llm:local+mode=list")
+    assert priced.usage["cost"] == priced.usage["tokens_in"] > 0
+    assert priced.pairs_per_second and priced.parent

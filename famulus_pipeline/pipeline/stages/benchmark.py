@@ -35,15 +35,15 @@ class Benchmark(PerCollection):
 
         project, collection = state.project, state.collections[key]
         verdicts = standing(read_verdicts(project))
-        sentences = load_table(project, key, "probed-sentences")
-        pool = sentences.join(load_table(project, key, "sample"), on="id", how="semi")
+        pool = load_table(project, key, "sample")
         made = assemble(
             key,
-            sentences,
+            load_table(project, key, "probed-sentences"),
             load_table(project, key, "probes"),
             pool.clear() if collection.gold and not collection.distractors else pool,
             project.settings.task,
             verdicts,
+            state.summary(Partition("probes", key))["non_statements"],
         )
         boards = {}
         for pairs in made.pairs.partition_by("board"):

@@ -1,10 +1,10 @@
 """``probes[collection]``: those of its generator, and all that models have written before."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from famulus_pipeline.gold.written_store import non_statements, store_files, stored_probes
+from famulus_pipeline.gold.written_store import non_statements, seen_by, store_files, stored_probes
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
 from famulus_pipeline.pipeline.stages.sentences import IMPORT_CODE
@@ -80,9 +80,12 @@ class Probes(PerCollection):
                 f"{written.waiting} sentences wait for a model" if written.waiting else None
             )
         sentences, probes = _gather(state, key)
-        if unfinished and probes.is_empty():
+        idle = collection.generator != RULES and not seen_by(project, key, collection.generator)
+        # A named model that has never answered may be a typing error, and must undo nothing.
+        fruitless = probes.is_empty() or (idle and collection.generator in work.named)
+        if unfinished and fruitless:
             raise UnfinishedError(unfinished)
-        if writing.get("unusable") and probes.is_empty():
+        if writing.get("unusable") and fruitless:
             raise FamulusError(
                 f"{collection.generator} gave no usable reply for any of {writing['unusable']} "
                 "sentences. Choose a stronger model."
@@ -95,12 +98,14 @@ class Probes(PerCollection):
                 for column in ("label", "near_miss", "gold_status", "generator")
             },
             "writing": writing,
+            "non_statements": sorted(non_statements(project, key)),
+            "idle": idle,
         }
         files = [
             save_table(project, key, "probes", probes),
             save_table(project, key, "probed-sentences", sentences),
         ]
-        version = short_id(table_sha256(probes), table_sha256(sentences))
+        version = short_id(table_sha256(probes), table_sha256(sentences), summary["non_statements"])
         return Built(version, files, summary, unfinished, _stored(state, key))
 
 
@@ -108,43 +113,46 @@ def _stored(state: State, key: str) -> dict[str, str]:
     return {"stored probes": short_id(*map(file_sha256, store_files(state.project, key)))}
 
 
-def _to_probe(state: State, key: str) -> "pl.DataFrame":
-    """The sentences of the sample that the quota covers."""
-    from famulus_pipeline.gold.quota import within_quota
+def _sentences(state: State, key: str, probed: Collection[str]) -> "pl.DataFrame":
+    """The sample, and the ``probed`` sentences that have left it but still stand on their pages."""
+    import polars as pl
+
+    from famulus_pipeline.corpus.store import all_sentences
     from famulus_pipeline.project.shelf import load_table
     from famulus_pipeline.project.tables import SENTENCE_CONTENT
 
     sample = load_table(state.project, key, "sample").select(SENTENCE_CONTENT)
-    return within_quota(
-        sample, state.collections[key].probe_quota, state.project.settings.task.seed
-    )
+    if not (outside := set(probed).difference(sample["id"])):
+        return sample
+    others = all_sentences(state.project, key).filter(pl.col("id").is_in(list(outside)))
+    others = others.select(SENTENCE_CONTENT).unique("id", keep="first", maintain_order=True)
+    return pl.concat([sample, others.collect()])
+
+
+def _to_probe(state: State, key: str) -> "pl.DataFrame":
+    """The sentences that the quota covers."""
+    from famulus_pipeline.gold.quota import within_quota
+
+    project, collection = state.project, state.collections[key]
+    paid = seen_by(project, key, collection.generator)
+    sentences = _sentences(state, key, paid)
+    return within_quota(sentences, collection.probe_quota, project.settings.task.seed, paid)
 
 
 def _gather(state: State, key: str) -> "tuple[pl.DataFrame, pl.DataFrame]":
     """The collection's probes, after the sentences that they and the sample need."""
     import polars as pl
 
-    from famulus_pipeline.corpus.store import all_sentences
     from famulus_pipeline.gold.imported import load_imported
     from famulus_pipeline.gold.rules.generate import rule_probes
-    from famulus_pipeline.project.shelf import load_table
-    from famulus_pipeline.project.tables import SENTENCE_CONTENT
 
     project, collection = state.project, state.collections[key]
-    sentences = load_table(project, key, "sample").select(SENTENCE_CONTENT)
     if collection.gold:
-        return sentences, load_imported(project.path(collection.gold), key).probes
-
+        return _sentences(state, key, ()), load_imported(project.path(collection.gold), key).probes
     probes = stored_probes(project, key)
-    if not probes.is_empty():
-        # Paid probes stay when their sentence leaves the sample, while it stands on its page.
-        probed = pl.col("id").is_in(probes["sentence_id"].implode())
-        others = all_sentences(project, key).filter(probed).select(SENTENCE_CONTENT).collect()
-        sentences = pl.concat([sentences, others]).unique("id", keep="first", maintain_order=True)
-        probes = probes.filter(pl.col("sentence_id").is_in(sentences["id"].implode()))
+    sentences = _sentences(state, key, probes["sentence_id"].to_list())
+    probes = probes.filter(pl.col("sentence_id").is_in(sentences["id"].implode()))
     if collection.generator == RULES:
-        probes = pl.concat([probes, rule_probes(_to_probe(state, key), project.settings.task.seed)])
-    else:
-        # What is no Aussage must not serve as a distractor either.
-        sentences = sentences.filter(~pl.col("id").is_in(list(non_statements(project, key))))
+        by_rule = rule_probes(_to_probe(state, key), project.settings.task.seed)
+        probes = pl.concat([probes, by_rule])
     return sentences, probes

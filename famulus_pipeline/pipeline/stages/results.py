@@ -17,10 +17,13 @@ def current_runs(state: State) -> tuple[list[str], dict[str, list[str]]]:
     """The ids of the runs on the current benchmarks and, by classifier, why others are missing."""
     current, waiting = [], defaultdict(list)
     for partition in state.partitions("runs"):
+        classifier, manifest = partition.key.split("|")[0], state.manifest(partition)
         if obstacle := state.obstacle(partition):
-            waiting[partition.key.split("|")[0]].append(obstacle)
-        else:
-            current += [run["run_id"] for run in state.summary(partition)["boards"].values()]
+            waiting[classifier].append(obstacle)
+        elif manifest:
+            current += [run["run_id"] for run in manifest.summary["boards"].values()]
+            if manifest.unfinished:
+                waiting[classifier].append(f"{partition}: {manifest.unfinished}")
     return current, dict(waiting)
 
 

@@ -67,6 +67,7 @@ class Runs(Stage):
             **_of_answers(state, spec),
             "benchmark": _pairs_version(state, collection),
             "gold": short_id(gold),
+            "price": _price(state, spec),
         }
 
     def models(self, state: State, key: str) -> list[str]:
@@ -94,12 +95,16 @@ class Runs(Stage):
         _, collection = split_key(state, key)
         boards, files, records = {}, [], []
         for board in _boards(state, collection):
-            record, boards[board] = _run(state, key, board, work)
-            records.append(record)
-            files += run_files(state.project.runs, record)
-        unfinished = None if all(record.finished for record in records) else "requests are left"
+            if made := _run(state, key, board, work):
+                record, boards[board] = made
+                records.append(record)
+                files += run_files(state.project.runs, record)
+        finished = sum(record.finished for record in records) == len(_boards(state, collection))
+        if not finished and not records:
+            raise UnfinishedError("no pair has an answer yet")
         version = short_id([record.run_id for record in records])
-        return Built(version, files, {"boards": boards}, unfinished)
+        summary = {"boards": boards, "idle": not boards}
+        return Built(version, files, summary, None if finished else "requests are left")
 
 
 def _models(spec: ClassifierSpec) -> list[str]:
@@ -119,12 +124,17 @@ def _of_answers(state: State, spec: ClassifierSpec) -> dict[str, str]:
     settings = state.project.settings
     check_spec(state.project, spec)
     training = choose_collections(state.collections, sorted(spec.train_on))
-    price = price_of(state.project, spec.model or "")
+    folding = None if spec.language_model else [settings.task.seed, settings.task.folds]
     return {
         "classifier code or prompts": source_version(state.project, spec),
         "training gold": short_id([_pairs_version(state, name) for name in training]),
-        "settings": short_id(settings.task.seed, settings.task.folds, price and price.model_dump()),
+        "settings": short_id(folding),
     }
+
+
+def _price(state: State, spec: ClassifierSpec) -> str:
+    price = spec.language_model and price_of(state.project, spec.language_model)
+    return price.model_dump_json() if price else "none"
 
 
 def _gold(state: State, collection: str, board: str) -> dict[str, Any]:
@@ -145,7 +155,9 @@ def _plan(state: State, key: str, board: str) -> tuple[dict[str, Any], dict[str,
     pairs = _boards(state, collection)[board]["pairs_sha256"]
     now: dict[str, Any] = {
         "answers": {**_of_answers(state, spec), **state.asking(_models(spec)), "pairs": pairs},
-        "scoring": short_id(_gold(state, collection, board), code_version(*Runs.code)),
+        "scoring": short_id(
+            _gold(state, collection, board), _price(state, spec), code_version(*Runs.code)
+        ),
     }
     partition = Partition("runs", key)
     last = state.summary(partition).get("boards", {}).get(board)
@@ -153,9 +165,14 @@ def _plan(state: State, key: str, board: str) -> tuple[dict[str, Any], dict[str,
     return now, last if holds else None
 
 
-def _run(state: State, key: str, board: str, work: Work) -> "tuple[RunRecord, dict[str, Any]]":
-    """The board's run, by the least work that gives it, and its entry in the summary."""
-    from famulus_pipeline.classifiers.training import answer_pairs
+def _run(
+    state: State, key: str, board: str, work: Work
+) -> "tuple[RunRecord, dict[str, Any]] | None":
+    """The board's run, by the least work that gives it, and its entry in the summary.
+
+    None if not one pair has been answered.
+    """
+    from famulus_pipeline.classifiers.training import NOTHING_TO_LEARN, answer_pairs
     from famulus_pipeline.runs.making import record_answers, rescore
     from famulus_pipeline.runs.store import load_run, save_run
 
@@ -179,8 +196,10 @@ def _run(state: State, key: str, board: str, work: Work) -> "tuple[RunRecord, di
         )
         if answered.frame.is_empty():
             raise InputError(f"{collection} has too few groups of pairs for {spec.name}.")
+        if spec.train_on and answered.frame["detail"].eq_missing(NOTHING_TO_LEARN).all():
+            raise InputError(f"{', '.join(spec.train_on)}: {NOTHING_TO_LEARN}")
         if (answered.frame["predicted"] == "error").all():
-            raise UnfinishedError("no pair has an answer yet")
+            return None
         seconds = max(time.perf_counter() - start, answered.fresh_seconds)
         record = record_answers(project, spec, answered, seconds, gold)
         entry = now | {"finished": record.finished, "leaked": answered.leaked}
