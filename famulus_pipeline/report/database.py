@@ -50,6 +50,8 @@ def write_database(runs_dir: Path, leaderboard: Leaderboard) -> Path:
             _load(database, "CREATE OR REPLACE TABLE standings AS", standings)
             database.execute(_LEADERBOARD)
             database.execute(f"COMMENT ON TABLE predictions IS '{_stamp(built_at)}'")
+            # Closing would write the file too, but keep quiet about a full disk.
+            database.execute("CHECKPOINT")
         os.utime(aside, (built_at, built_at))
         # The log of a session on the old file must not be replayed onto the new one.
         path.with_name(f"{path.name}.wal").unlink(missing_ok=True)

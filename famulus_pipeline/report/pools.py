@@ -10,7 +10,7 @@ import polars as pl
 
 from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Gold, Standing
 from famulus_pipeline.runs.record import RunRecord
-from famulus_pipeline.runs.store import load_predictions
+from famulus_pipeline.runs.store import load_predictions, scan_answers
 from famulus_pipeline.scoring.metrics import Metrics, full_metrics, scores
 from famulus_pipeline.scoring.outcomes import Outcomes
 
@@ -91,7 +91,9 @@ class Pool:
         used = {key: self._usage(key) for key in ("tokens_in", "tokens_out", "cost")}
         timed = [(r.metrics["pairs"], r.pairs_per_second) for r in self.records]
         seconds = sum(pairs / rate for pairs, rate in timed if rate)
-        cost, pairs = used["cost"], len(self.outcomes)
+        # Pairs that review has since rejected were paid for too.
+        asked = (scan_answers(self.runs_dir, record).select(pl.len()) for record in self.records)
+        cost, pairs = used["cost"], sum(count.collect().item() for count in asked)
         return {
             "wall_time": sum(record.wall_time for record in self.records),
             "pairs_per_second": sum(n for n, rate in timed if rate) / seconds if seconds else None,

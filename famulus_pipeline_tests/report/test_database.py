@@ -1,3 +1,4 @@
+import resource
 import shutil
 import subprocess
 import sys
@@ -42,6 +43,21 @@ def test_all_runs_are_kept_and_the_current_ones_flagged(runs):
     path = build(runs, new)
     assert dict(query(path, "SELECT run_id, current FROM runs")) == {old.run_id: 0, new.run_id: 1}
     assert query(path, COUNT) == [(400,)]
+
+
+def test_a_disk_that_fills_up_leaves_the_last_database_whole(runs):
+    first = store_run(runs, "fast", answered(PAIRS, 0.2))
+    path = build(runs, first)
+    second = store_run(runs, "fast", answered(benchmark(400), 0.9))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size, limits[1]))
+    try:
+        with pytest.raises(duckdb.Error):
+            build(runs, second)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert query(path, "SELECT run_id FROM runs") == [(first.run_id,)]
+    assert not list(runs.glob(".*"))
 
 
 def test_the_view_has_one_row_for_each_board_and_classifier(runs):

@@ -141,6 +141,11 @@ def test_speed_counts_fresh_runs_only_and_a_cost_is_whole_or_unknown(run, board)
     assert board(fresh)["entries"][0]["effort"]["cost_per_1000_pairs"] == 3
 
 
+def test_rejecting_pairs_does_not_raise_the_cost_per_pair(run, board):
+    (entry,) = board(run("llm:m", KEPLER, 1, usage={"cost": 3}, verdicts=MENDED))["entries"]
+    assert (entry["metrics"]["pairs"], entry["effort"]["cost_per_1000_pairs"]) == (995, 3)
+
+
 def test_the_rules_of_a_private_collection_are_not_named(run, board):
     assert (
         board(run("fast", KEPLER, 1, private=True))["entries"][0]["metrics"]["slices"]["rule"] == {}
