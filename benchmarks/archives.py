@@ -9,6 +9,7 @@ that run on to the next page.
 
 import argparse
 import random
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,6 +37,11 @@ _LATIN = (
     "||, ut in lib. II. cap. 4. demonstratum est|, quia vis illa cum distantia decrescit|"
     ", si aer circa instrumentum neque calidior neque humidior fuerit",
 )
+_LONG_WORD = re.compile(r"(?<=\w )[^\W\d]{4,}")
+_SYLLABLES = [
+    start + vowel + end for start in "bdfgklmnprstvz" for vowel in "aeiou" for end in "lnr"
+]
+_STEMS = 200_000
 
 
 def build_archive(
@@ -46,17 +52,20 @@ def build_archive(
     grammar: str = "pdai",
     pages_a_document: int = PAGES_A_DOCUMENT,
     seed: int = 0,
+    varied: bool = False,
 ) -> list[Path]:
     """Write a collection in the canonical layout, as ``pdai`` or ``page`` XML; return its pages.
 
     A page has about 20 sentences. Every third document is Latin, and the others German.
+    ``varied`` is for classifiers, whose work depends on the words that sentences share: it makes
+    the sentences about as long as real ones, and as seldom alike.
     """
     write = {"pdai": _house_page, "page": _page_xml}[grammar]
     paths = []
     for number, first in enumerate(range(0, pages, pages_a_document)):
         document = root / collection / f"work-{number:04}"
         chance = random.Random(f"{seed} {collection} {number}")
-        texts = _page_texts(chance, _LATIN if number % 3 == 2 else _GERMAN)
+        texts = _page_texts(chance, _LATIN if number % 3 == 2 else _GERMAN, varied)
         for page in range(1, min(pages_a_document, pages - first) + 1):
             path = document / "pages" / f"page_{page:03}" / f"page_{page:03}.xml"
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -66,19 +75,34 @@ def build_archive(
     return paths
 
 
-def _page_texts(chance: random.Random, slots: tuple[str, ...]) -> Iterator[list[str]]:
+def _page_texts(chance: random.Random, slots: tuple[str, ...], varied: bool) -> Iterator[list[str]]:
     """The paragraphs of one page after another."""
     choices = [slot.split("|") for slot in slots]
     text = ""
     while True:
         while len(text) < CHARACTERS_A_PAGE + 100:
             *main, clause = map(chance.choice, choices)
-            sentence = " ".join(main) + clause + ("?" if chance.random() < 0.03 else ".")
+            sentence = " ".join(main) + clause
+            if varied:
+                sentence += choices[-1][-1]
+                sentence = _LONG_WORD.sub(lambda word: _compound(chance, word[0]), sentence)
+            sentence += "?" if chance.random() < 0.03 else "."
             text += sentence.format(n=chance.randint(1, 28), year=chance.randint(1500, 1900))
             text += "\n" if chance.random() < 0.2 else " "
         cut = text.rindex(" ", 0, CHARACTERS_A_PAGE)
         yield text[:cut].split("\n")
         text = text[cut + 1 :]
+
+
+def _compound(chance: random.Random, word: str) -> str:
+    """Mostly, the word after a made-up stem. The n-th stem is n times as rare as the first."""
+    if chance.random() < 0.1:
+        return word
+    rank, compound = int(_STEMS ** chance.random()), word.lower()
+    while rank:
+        rank, syllable = divmod(rank, len(_SYLLABLES))
+        compound = _SYLLABLES[syllable] + compound
+    return compound.capitalize() if word[0].isupper() else compound
 
 
 def _lines(paragraph: str) -> list[str]:

@@ -10,6 +10,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.agreement import Overlap, agreement
 from famulus_pipeline.argument.graph import Step, arrange
@@ -24,9 +25,7 @@ from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline_tests.planted_arguments import plant
 
 GOLD = Path(__file__).parents[2] / "shared" / "gold"
-HEADER = (
-    "| Sections | Method | Edge P | Edge R | Edge F1 | Set F1 | Exclusion F1 | Thesis | Exact |"
-)
+SCORES = "Edge P", "Edge R", "Edge F1", "Set F1", "Exclusion F1", "Thesis", "Exact"
 
 
 def score(graph, passage):
@@ -34,7 +33,7 @@ def score(graph, passage):
     return agreement(graph, reading, [unit.id for unit in passage.units()])
 
 
-def print_row(sections, method, scores):
+def print_scores(sections, method, scores):
     """Rates are pooled over all edges, sets and units; the last two are shares of sections."""
     edges, sets, exclusions = (
         sum((each.overlaps[aspect] for each in scores), Overlap())
@@ -48,7 +47,7 @@ def print_row(sections, method, scores):
         sum(each.exact for each in scores) / len(scores),
     ]
     cells = ["–" if figure is None else f"{figure:.2f}" for figure in figures]
-    print("| " + " | ".join([sections, method, *cells]) + " |", flush=True)
+    print_row(sections, method, *cells)
 
 
 def planted():
@@ -61,7 +60,7 @@ def planted():
             found = reconstruct(argument.passage, proposals, argument.judge(error_rate, seed))
             scores.append(score(found.graph, argument.passage))
         method = f"{error_rate:.0%} of cells wrong" + ("" if checked_again else ", no cross-check")
-        print_row("200 planted", method, scores)
+        print_scores("200 planted", method, scores)
 
 
 def sample(passages, size):
@@ -105,10 +104,10 @@ def public():
     for name, passages in public_sections():
         for method, graph_of in methods.items():
             scores = [score(graph_of(passage), passage) for passage in passages]
-            print_row(f"{name} ({len(passages)})", method, scores)
+            print_scores(f"{name} ({len(passages)})", method, scores)
 
 
 if __name__ == "__main__":
-    print(HEADER, "|---|---|" + "--:|" * 7, sep="\n")
+    print_header("Sections", "Method", *SCORES)
     for part in sys.argv[1:] or ["planted", "public"]:
         {"planted": planted, "public": public}[part]()

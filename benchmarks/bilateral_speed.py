@@ -8,14 +8,12 @@ request after another, so by default it gets 50 assertions and its time is scale
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.measuring import install, print_header, print_row, run
 from famulus_pipeline_tests.mock_llm import MockLlm
 
 PEER = "bilateral-truth[openai]==0.2.1"
@@ -58,30 +56,19 @@ def reply(call):
     return "CANNOT REFUTE" if "CANNOT REFUTE" in call.system + call.user else "VERIFIED"
 
 
-def install_peer(folder):
-    python = folder / "peer/bin/python"
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder / "peer"], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", python, PEER], check=True)
-    return python
-
-
-def run(command, folder, server):
-    env = os.environ | server.env | {"FAMULUS_HOME": str(folder), "NO_PROXY": "127.0.0.1"}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
+def on_mock(command, folder, server):
+    env = server.env | {"FAMULUS_HOME": str(folder), "NO_PROXY": "127.0.0.1"}
+    return run(command, folder, env)
 
 
 def drive(python, module, size, folder, server):
-    printed = run([python, "-c", DRIVER, module, str(size)], folder, server)
+    printed = on_mock([python, "-c", DRIVER, module, size], folder, server).said
     return json.loads(printed.splitlines()[-1])
 
 
 def command_seconds(words, folder, server):
-    began = time.perf_counter()
-    run([Path(sys.executable).with_name("bilateral-truth"), "-m", "mock", words], folder, server)
-    return time.perf_counter() - began
+    program = Path(sys.executable).with_name("bilateral-truth")
+    return on_mock([program, "-m", "mock", words], folder, server).seconds
 
 
 def main():
@@ -91,7 +78,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, MockLlm(reply, latency=0.2) as server:
         folder = Path(name)
-        python = options.peer.absolute() if options.peer else install_peer(folder)
+        python = options.peer.absolute() if options.peer else install(folder / "peer", PEER)
         peer = drive(python, "bilateral_truth", options.peer_batch, folder, server)
         ours = drive(sys.executable, "famulus_pipeline.bilateral", BATCH, folder, server)
         before = len(server.calls)
@@ -100,16 +87,16 @@ def main():
         command = statistics.median(command_seconds(f"claim {n}", folder, server) for n in range(7))
 
     scaled = "" if options.peer_batch == BATCH else f" (peer scaled from {options.peer_batch})"
-    print("| case | bilateral-truth 0.2.1 | ours | ratio | target |\n|---|---|---|---|---|")
+    print_header("case", "bilateral-truth 0.2.1", "ours", "ratio", "target")
     for case, key, factor, target in [
         ("one assertion", "one", 1, 1.8),
         ("five samples", "five", 1, 8),
         (f"{BATCH} assertions{scaled}", "batch", BATCH, 50),
     ]:
         theirs, own = peer[key] * factor, ours[key] * factor
-        print(f"| {case} | {theirs:.3f} s | {own:.3f} s | {theirs / own:.2f}x | {target}x |")
-    print(f"| all of these again, in a new process | | {repeated} requests | | 0 |")
-    print(f"| `bilateral-truth -m mock` | | {command:.2f} s | | under 0.5 s |")
+        print_row(case, f"{theirs:.3f} s", f"{own:.3f} s", f"{theirs / own:.2f}x", f"{target}x")
+    print_row("all of these again, in a new process", "", f"{repeated} requests", "", 0)
+    print_row("`bilateral-truth -m mock`", "", f"{command:.2f} s", "", "under 0.5 s")
 
 
 if __name__ == "__main__":

@@ -8,16 +8,12 @@ script needs pysbd, in this interpreter or in the one given. It is linear and sl
 """
 
 import argparse
-import contextlib
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks.archives import build_archive
+from benchmarks.measuring import Timing, print_header, print_row, run
 
 PEER_PAGES = 1000
 
@@ -61,38 +57,9 @@ for path in itertools.islice(Path(*sys.argv[1:]).rglob("page_*.xml"), {PEER_PAGE
 """
 
 
-class Timing(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    said: str
-
-
-def run(script: str, *arguments: object, python: str = sys.executable) -> Timing:
+def contend(script: str, *arguments: object, python: str = sys.executable) -> Timing:
     """Time a script in a process of its own."""
-    cpu, start, peak = _children_cpu(), time.perf_counter(), 0.0
-    command = [python, "-c", script, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        while process.poll() is None:
-            peak = max(peak, _megabytes(process.pid))
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(0.2)
-        seconds = time.perf_counter() - start
-        said = process.communicate()[0].strip()
-    if process.returncode:
-        sys.exit(f"A contender failed under {python}.")
-    return Timing(seconds, _children_cpu() - cpu, peak, said)
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def _megabytes(pid: int) -> float:
-    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-    rows = [list(map(int, line.split())) for line in table.splitlines()]
-    return sum(rss for own, parent, rss in rows if pid in (own, parent)) / 1024
+    return run([python, "-c", script, *arguments])
 
 
 def main() -> None:
@@ -106,16 +73,15 @@ def main() -> None:
         root, home = Path(scratch, "archive"), Path(scratch, "project")
         files = build_archive(root, pages, collection="large", grammar=options.grammar)
         build_archive(root, pages // 10, collection="small", grammar=options.grammar)
-        peer = run(PLAIN_SCRIPT, root, "large", python=options.peer_python)
+        peer = contend(PLAIN_SCRIPT, root, "large", python=options.peer_python)
         scale = max(pages / PEER_PAGES, 1)
-        floor = min(run(PARSE_AND_HASH, root, "large") for _ in range(2))
-        small = run(HARVEST, root, "small", home)
-        large = run(HARVEST, root, "large", home)
+        floor = min(contend(PARSE_AND_HASH, root, "large") for _ in range(2))
+        small = contend(HARVEST, root, "small", home)
+        large = contend(HARVEST, root, "large", home)
         files[0].write_text(files[0].read_text("utf-8").replace("e ", "en ", 1), "utf-8")
-        changed = run(HARVEST, root, "large", home)
+        changed = contend(HARVEST, root, "large", home)
 
-    print(f"| {pages:,} pages of {options.grammar} XML | seconds | CPU seconds | MB | |")
-    print("|---|---:|---:|---:|---|")
+    print_header(f"{pages:,} pages of {options.grammar} XML", "seconds", "CPU seconds", "MB", "")
     rows = {
         "harvest": (large, f"{large.seconds / floor.seconds:.1f}x the time of parsing alone"),
         "lxml parse and SHA-256, one thread": (floor, ""),
@@ -127,8 +93,7 @@ def main() -> None:
         "harvest after one page changed": (changed, changed.said),
     }
     for name, (timing, remark) in rows.items():
-        figures = f"{timing.seconds:.1f} | {timing.cpu_seconds:.1f} | {timing.megabytes:.0f}"
-        print(f"| {name} | {figures} | {remark} |")
+        print_row(name, *timing.figures(), remark)
 
 
 if __name__ == "__main__":

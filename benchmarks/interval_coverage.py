@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.scoring.measures import agreement, rate
 from famulus_pipeline.scoring.outcomes import Outcomes
@@ -105,14 +106,12 @@ def simulate(population, draws, seed=0):
 
 def main(draws=2000):
     """Print a row for each scenario."""
-    print(
-        "| benchmark | interval given | macro F1 | accuracy | kappa "
-        "| accuracy, groups ignored | false alarms |\n|---|--:|--:|--:|--:|--:|--:|"
-    )
+    scores = "macro F1", "accuracy", "kappa", "accuracy, groups ignored"
+    print_header("benchmark", "interval given", *scores, "false alarms")
     for name, population in SCENARIOS.items():
         shares = simulate(population, draws).values()
         cells = ["–" if share is None else f"{share:.1%}" for share in shares]
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+        print_row(name, *cells)
 
 
 if __name__ == "__main__":

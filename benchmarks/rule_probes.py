@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
+from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.corpus.harvest import harvest
 from famulus_pipeline.corpus.layout import find_collections, list_documents
 from famulus_pipeline.gold.groups import group_texts
@@ -59,9 +60,9 @@ def main(root):
         "accuracy, probe only, linear": f"{accuracy(probes, groups, LogisticRegression()):.1%}",
         "accuracy, probe only, random forest": f"{accuracy(probes, groups, forest):.1%}",
     }
-    print("| measure | value |\n|---|---|")
+    print_header("measure", "value")
     for measure, value in rows.items():
-        print(f"| {measure} | {value} |")
+        print_row(measure, value)
 
 
 if __name__ == "__main__":

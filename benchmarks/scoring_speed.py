@@ -4,21 +4,18 @@ The peer is the usual way to the same four headline scores with intervals: sciki
 on bootstrap samples of the groups. Its time for 1,000 samples is scaled up from a few.
 """
 
-import multiprocessing
-import resource
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from famulus_pipeline.report.html import write_report
 
+from benchmarks.measuring import in_new_process, own_peak, print_header, print_row, timed
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.database import write_database
+from famulus_pipeline.report.html import write_report
 from famulus_pipeline.report.leaderboard import build_leaderboard
 from famulus_pipeline.runs.store import load_predictions
 from famulus_pipeline.scoring.metrics import score
@@ -47,20 +44,15 @@ def ours(home, records):
     """Seconds for each step, the peak memory in MB, and the size of the report in MB."""
     runs, seconds = home / "runs", {}
 
-    def timed(step, work, *arguments):
-        start = time.perf_counter()
-        result = work(*arguments)
-        seconds[step] = time.perf_counter() - start
-        return result
+    def score_all():
+        return [score(load_predictions(runs, run, texts=False), LABELS) for run in records]
 
-    timed("score", lambda: [score(load_predictions(runs, run), LABELS) for run in records])
-    leaderboard = timed("leaderboard", build_leaderboard, runs, records, {})
-    timed("database", write_database, runs, leaderboard)
-    timed("database again", write_database, runs, leaderboard)
-    timed("report", write_report, Project.open(home, {}), leaderboard, {})
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    unit = 1e6 if sys.platform == "darwin" else 1e3
-    return seconds, peak / unit, (runs / "report.html").stat().st_size / 1e6
+    _, seconds["score"] = timed(score_all)
+    leaderboard, seconds["leaderboard"] = timed(build_leaderboard, runs, records, {})
+    for step in "database", "database again":
+        _, seconds[step] = timed(write_database, runs, leaderboard)
+    _, seconds["report"] = timed(write_report, Project.open(home, {}), leaderboard, {})
+    return seconds, own_peak(), (runs / "report.html").stat().st_size / 1e6
 
 
 def peer(home, records, samples=3):
@@ -74,7 +66,7 @@ def peer(home, records, samples=3):
             metrics.f1_score(gold, predicted, average=average)
 
     start = time.perf_counter()
-    frame = load_predictions(home / "runs", records[0])
+    frame = load_predictions(home / "runs", records[0], texts=False)
     labels = frame.select(pl.col("gold", "predicted").cast(pl.Enum(LABELS)).to_physical())
     headline(*labels.to_numpy().T)
     alone = time.perf_counter() - start
@@ -87,32 +79,24 @@ def peer(home, records, samples=3):
     return alone * len(records), (alone + resampled) * len(records)
 
 
-def in_new_process(work, *arguments):
-    """Run apart, so that the peak memory is that of this work alone."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
-
-
 def main():
     """Print a row for each size."""
-    print(
-        f"| predictions | scores with intervals | of {LIMIT_SECONDS} s "
-        "| scikit-learn, no intervals | with bootstrap | ratio | leaderboard | database "
-        f"| database again | report | report size | peak memory | of {LIMIT_MB} MB |"
+    print_header(
+        *("predictions", "scores with intervals", f"of {LIMIT_SECONDS} s"),
+        *("scikit-learn, no intervals", "with bootstrap", "ratio", "leaderboard", "database"),
+        *("database again", "report", "report size", "peak memory", f"of {LIMIT_MB} MB"),
     )
-    print("|---" + "|--:" * 12 + "|")
     for name, size in SIZES.items():
         with TemporaryDirectory() as folder:
             records = in_new_process(store, Path(folder), *size)
             seconds, memory, report = in_new_process(ours, Path(folder), records)
             alone, resampled = in_new_process(peer, Path(folder), records)
         scoring = seconds.pop("score")
-        steps = " | ".join(f"{step:.2f} s" for step in seconds.values())
-        print(
-            f"| {name} | {scoring:.2f} s | {scoring / LIMIT_SECONDS:.0%} | {alone:.2f} s "
-            f"| {resampled:.0f} s | {resampled / scoring:.0f}x | {steps} | {report:.1f} MB "
-            f"| {memory:.0f} MB | {memory / LIMIT_MB:.0%} |",
-            flush=True,
+        print_row(
+            *(name, f"{scoring:.2f} s", f"{scoring / LIMIT_SECONDS:.0%}"),
+            *(f"{alone:.2f} s", f"{resampled:.0f} s", f"{resampled / scoring:.0f}x"),
+            *(f"{step:.2f} s" for step in seconds.values()),
+            *(f"{report:.1f} MB", f"{memory:.0f} MB", f"{memory / LIMIT_MB:.0%}"),
         )
 
 

@@ -7,19 +7,15 @@ Both need the nli extra.
 """
 
 import argparse
-import resource
 import statistics
-import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
+from benchmarks.measuring import in_new_process, own_peak, print_header, print_row, timed
 from famulus_pipeline.corpus.declared import declared_collections
 from famulus_pipeline.gold.imported import About, write_imported
 from famulus_pipeline.gold.imports.pair import Pair
@@ -75,7 +71,7 @@ def recall(home: Path) -> None:
     premises = searchable(project, "xnli", collections["xnli"]).collect()
     # The terms and the weight of words were chosen on the even-numbered premises.
     ids = dict(premises.gather_every(2, offset=1).select("text", "id").iter_rows())
-    print("| claims | words alone | words and embeddings |\n|---|--:|--:|")
+    print_header("claims", "words alone", "words and embeddings")
     for language in "de", "en":
         claims = [
             (claim[1], ("xnli", ids[premise]))
@@ -89,7 +85,7 @@ def recall(home: Path) -> None:
                 sought in of.sentences for (_, sought), of in zip(claims, lists, strict=True)
             )
             shares.append(f"{hits / len(claims):.1%}")
-        print(f"| {len(claims)} {language}, in {lists[0].searched:,} | {' | '.join(shares)} |")
+        print_row(f"{len(claims)} {language}, in {lists[0].searched:,}", *shares)
 
 
 def index_large(home: Path) -> float:
@@ -100,9 +96,8 @@ def index_large(home: Path) -> float:
     drawn = words.sample(25 * SENTENCES, with_replacement=True, seed=0)["reading"]
     statements = drawn.reshape((SENTENCES, 25)).arr.join(" ").to_frame()
     statements = statements.with_columns(id=pl.int_range(SENTENCES).cast(pl.String))
-    start = time.perf_counter()
-    write_index(text_file(project, "large"), statements, silent, "")
-    seconds, chance = time.perf_counter() - start, np.random.default_rng(0)
+    _, seconds = timed(write_index, text_file(project, "large"), statements, silent, "")
+    chance = np.random.default_rng(0)
 
     def embed(some):
         return chance.standard_normal((len(some), 384), np.float32) / 384**0.5
@@ -113,26 +108,19 @@ def index_large(home: Path) -> float:
     return seconds
 
 
-def time_claims(project: Project) -> str:
-    seconds = []
-    for _, claim, _ in xnli("de")[:60:3]:
-        start = time.perf_counter()
-        shortlist(project, ["large"], claim, TOP)
-        seconds.append(time.perf_counter() - start)
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-    first, *later = seconds
-    return f"{first:.2f} s | {statistics.median(later):.2f} s | {max(later):.2f} s | {peak:.0f} MB"
+def time_claims(project: Project) -> list[str]:
+    claims = [claim for _, claim, _ in xnli("de")[:60:3]]
+    first, *later = (timed(shortlist, project, ["large"], claim, TOP)[1] for claim in claims)
+    seconds = first, statistics.median(later), max(later)
+    return [*(f"{each:.2f} s" for each in seconds), f"{own_peak():.0f} MB"]
 
 
 def speed(home: Path) -> None:
-    # A process for each, so that the peak memory is its own.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
-        print(f"Full text of {SENTENCES:,}: {processes.submit(index_large, home).result():.0f} s\n")
-        print("| search | first claim | median after it | slowest | peak |\n|---|--:|--:|--:|--:|")
-        project = Project.open(home)
-        for title, searching in ("words", words_alone(project)), ("and embeddings", project):
-            print(f"| {title} | {processes.submit(time_claims, searching).result()} |")
+    print(f"Full text of {SENTENCES:,}: {in_new_process(index_large, home):.0f} s")
+    print_header("search", "first claim", "median after it", "slowest", "peak")
+    project = Project.open(home)
+    for title, searching in ("words", words_alone(project)), ("and embeddings", project):
+        print_row(title, *in_new_process(time_claims, searching))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import polars as pl
 
+from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.corpus.harvest import harvest
 from famulus_pipeline.corpus.layout import find_collections, list_documents
 from famulus_pipeline.corpus.splitting import split_sentences
@@ -64,11 +65,11 @@ def draw(sentences: pl.DataFrame, seed: int, size: int) -> pl.DataFrame:
 
 def print_boundaries(folder: Path) -> None:
     every, unseen = boundary_scores(folder), boundary_scores(folder, slice(1, None, 2))
-    print("| boundary F1 | all runs | held-out half |\n|---|---:|---:|")
+    print_header("boundary F1", "all runs", "held-out half")
     for name in every:
-        print(f"| {name} | {every[name]:.3f} | {unseen[name]:.3f} |")
+        print_row(name, f"{every[name]:.3f}", f"{unseen[name]:.3f}")
     means = (sum(scores.values()) / len(scores) for scores in (every, unseen))
-    print("| mean | {:.3f} | {:.3f} |\n".format(*means))
+    print_row("mean", *(f"{mean:.3f}" for mean in means))
 
 
 def print_filter(title: str, sentences: pl.DataFrame, labelled: dict, show_missing: bool) -> None:
@@ -86,9 +87,13 @@ def print_filter(title: str, sentences: pl.DataFrame, labelled: dict, show_missi
     good = [[labels[id_] for id_ in drawn["id"] if id_ in labels] for drawn in draws]
     precision, lost = (sum(marks) / len(marks) for marks in good)
     recall = precision * len(kept) / (precision * len(kept) + lost * len(dropped))
-    print(
-        f"| {title} | {len(kept)} of {len(sentences)} | {sum(good[0])} of {len(good[0])} "
-        f"({precision:.1%}) | {sum(good[1])} of {len(good[1])} | {recall:.1%} | {len(missing)} |"
+    print_row(
+        title,
+        f"{len(kept)} of {len(sentences)}",
+        f"{sum(good[0])} of {len(good[0])} ({precision:.1%})",
+        f"{sum(good[1])} of {len(good[1])}",
+        f"{recall:.1%}",
+        len(missing),
     )
 
 
@@ -100,8 +105,9 @@ def main() -> None:
     sentences, labelled = harvested(options.corpora), json.loads(LABELS.read_text())
     if not options.draw:
         print_boundaries(options.corpora / "segmentation")
-        print("| filter | kept | good among kept | good among dropped | recall | unlabelled |")
-        print("|---|---:|---:|---:|---:|---:|")
+        print_header(
+            "filter", "kept", "good among kept", "good among dropped", "recall", "unlabelled"
+        )
     print_filter("all corpora", sentences, labelled, options.draw)
     print_filter(
         "PAGE and ALTO", sentences.filter(pl.col("collection") != "tei"), labelled, options.draw
