@@ -85,13 +85,14 @@ def _words(this: Side, other: Side, pair: _Outline) -> Iterator[str]:
             yield f"own {key} {pair.theirs} {pair.flip}"
         for key in this.glue - other.glue:
             yield f"glue {key}"
-    if own * theirs <= _MOST_WORD_PAIRS:
+    if 0 < own * theirs <= _MOST_WORD_PAIRS:
         for (key, role), (facing, facing_role) in product(this.own, other.own):
             yield f"{key} for {facing}"
             if own + theirs == 2:
                 yield f"only {key} for {facing}"
             if own + theirs <= 4:
-                yield f"{min(key, facing)} or {max(key, facing)} {pair.flip}"
+                either = f"{key} or {facing}" if key < facing else f"{facing} or {key}"
+                yield f"{either} {pair.flip}"
             if role == facing_role != CONTENT:
                 yield f"another {role} {pair.flip}"
                 yield f"{role} {float(key) < float(facing)} {_bounds(this)} {_bounds(other)}"

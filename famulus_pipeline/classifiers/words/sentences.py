@@ -15,11 +15,12 @@ _LOAD = """
     SELECT generate_subscripts(texts, 1) AS id, unnest(texts) AS text
     FROM (SELECT from_json($texts, '["VARCHAR"]') AS texts)
 """
+# Numbers and French elisions are set apart by spaces, and all else but letters becomes one.
 _SPLIT = r"""
-    SELECT array_to_string(regexp_extract_all(
+    SELECT regexp_replace(
         replace(replace(lower(nfc_normalize(text)), '’', ''''), 'n''t', ' not'),
-        '[0-9]+(?:[.,][0-9]+)?|(?:[cdjlmnst]|qu|jusqu)''|[\pL\pM]+'
-    ), ' ')
+        '([0-9]+(?:[.,][0-9]+)?|\b(?:[cdjlmnst]|qu|jusqu)'')|[^\pL\pM ]', ' \1 ', 'g'
+    )
     FROM sentences ORDER BY id
 """
 #: Questions that are held at a time, which bounds the memory.
@@ -46,7 +47,7 @@ def word_pairs(questions: pl.DataFrame) -> Iterator[tuple[Sentence, Sentence]]:
 
 @cache
 def _database() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect()
+    return duckdb.connect(config={"threads": 1})
 
 
 def _read(texts: pl.DataFrame) -> dict[tuple[str | None, str], Sentence]:
@@ -55,7 +56,7 @@ def _read(texts: pl.DataFrame) -> dict[tuple[str | None, str], Sentence]:
         split = database.execute(_SPLIT).fetchall()
     sentences = {}
     for (language, text), (forms,) in zip(texts.iter_rows(), split, strict=True):
-        words = list(map(lexicon(language).__getitem__, (forms or "").split()))
+        words = list(map(lexicon(language).__getitem__, forms.split()))
         terms = {key for key, role in words if role in TERMS}
         sentences[language, text] = Sentence(words, terms, language)
     return sentences
