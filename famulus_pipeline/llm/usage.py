@@ -27,6 +27,7 @@ def usage(answers: Iterable[Answer[Any]], price: Price | None = None) -> dict[st
         "cached": sum(answer.cached for answer in distinct),
         "tokens_in": sum(answer.tokens_in or 0 for answer in replied),
         "tokens_out": sum(answer.tokens_out or 0 for answer in replied),
+        "uncounted": sum(None in (answer.tokens_in, answer.tokens_out) for answer in replied),
         "latency_p50": _quantile(latencies, 0.5),
         "latency_p95": _quantile(latencies, 0.95),
         "retries": sum(answer.retries for answer in distinct),

@@ -67,12 +67,9 @@ def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> Run
     frame = scan_answers(project.runs, parent, texts=False).collect()
     fields = parent.model_dump() | {"parent": parent.run_id, **gold}
     if parent.model and (usage := fields["usage"]):
-        price = price_of(project, parent.model)
-        now = (
-            cost(usage["tokens_in"], usage["tokens_out"], price)
-            if price and usage["tokens_in"]
-            else None
-        )
+        # Replies without token counts leave the cost unknown.
+        price = None if usage["uncounted"] else price_of(project, parent.model)
+        now = cost(usage["tokens_in"], usage["tokens_out"], price) if price else None
         if now != usage["cost"]:
             usage |= {"cost": now, "fresh_cost": None}
     return _scored(project, fields, frame)
