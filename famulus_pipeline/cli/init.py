@@ -9,7 +9,7 @@ def init() -> None:
 
     home = Project.open().home
     new = [*add_basics(home), *add_sample(home)]
-    names = {path.name if path.parent == home else "data/examples/" for path in new}
+    names = {"/".join(path.relative_to(home).parts[:2]) for path in new}
     print(f"Wrote {', '.join(sorted(names))} in {home}." if new else f"{home} lacks nothing.")
     if SETTINGS_FILE not in names:
         say(f"{SETTINGS_FILE} was there already, and is as it was.")

@@ -6,6 +6,7 @@ from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.folder import EXAMPLES, SETTINGS_FILE
 
 _TEMPLATE = Path(__file__).with_name("template")
+_HANDBOOK = "famulus-logic.qmd"
 
 
 def add_basics(home: Path) -> list[Path]:
@@ -19,9 +20,10 @@ def add_basics(home: Path) -> list[Path]:
 
 
 def add_sample(home: Path) -> list[Path]:
-    """Add commented settings and their examples, and return the files that were new."""
+    """Add commented settings, their examples and the handbook; return the files that were new."""
     examples = [path for path in sorted(EXAMPLES.rglob("[!.]*")) if path.is_file()]
     files = {home / "data/examples" / path.relative_to(EXAMPLES): path for path in examples}
+    files[home / "docs" / _HANDBOOK] = _TEMPLATE / _HANDBOOK
     return _copy(files | {home / SETTINGS_FILE: _TEMPLATE / SETTINGS_FILE})
 
 
