@@ -46,6 +46,14 @@ class Rows(Protocol):
     def __getitem__(self, rows: "NDArray[np.intp]", /) -> Self: ...
 
 
+@runtime_checkable
+class Turnable(Protocol):
+    """Encoded questions that hold both orders, and so need no second encoding to be swapped."""
+
+    def turned(self) -> Self:
+        """What ``encode`` gives for each (S, P) as (P, S)."""
+
+
 R = TypeVar("R", bound=Rows)
 
 

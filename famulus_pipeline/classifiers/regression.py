@@ -33,7 +33,8 @@ class Regression:
 
     def probabilities(self, forward: Matrix, backward: Matrix | None) -> NDArray[np.float32]:
         """A column for each of ``labels``."""
-        scores = forward @ self.weights
+        # Stored label by label, since numpy is slow to sum over many short rows.
+        scores = np.asfortranarray(forward @ self.weights)
         if backward is not None:
             scores += (backward @ self.weights)[:, self.converses]
         probabilities: NDArray[np.float32] = softmax(scores, axis=1)
@@ -60,7 +61,7 @@ def fit_regression(
     stand_in = _stand_ins(sets + mirrored)
     labels = tuple(dict.fromkeys(stand_in.values()))
     converses = [labels.index(stand_in[converse(label)]) for label in labels] if mirrored else []
-    accepted = np.array([[label in each for label in labels] for each in sets])[kind_of]
+    accepted = np.asfortranarray(np.array([[n in each for n in labels] for each in sets])[kind_of])
     shape = forward.shape[1], len(labels)
 
     def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
@@ -68,7 +69,7 @@ def fit_regression(
         probabilities = model.probabilities(forward, backward) + np.float32(1e-30)
         right = probabilities * accepted
         likelihood = right.sum(axis=1, keepdims=True)
-        errors = probabilities - right / likelihood
+        errors = np.ascontiguousarray(probabilities - right / likelihood)
         gradient = forward.T @ errors
         if backward is not None:
             gradient += backward.T @ errors[:, converses]

@@ -18,6 +18,7 @@ from famulus_pipeline.classifiers.protocol import (
     Learner,
     ModelBacked,
     Trainable,
+    Turnable,
 )
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.settings import Task
@@ -165,7 +166,11 @@ def _carry_out(
     examples = encoded if examples is None else examples
 
     sources = np.flatnonzero(plan.scored.select(IS_SOURCE & swaps).to_series().to_numpy())
-    turned = learner.encode(_turned(questions[sources])) if len(sources) else encoded
+    turned = encoded[sources]
+    if isinstance(turned, Turnable):
+        turned = turned.turned()
+    elif len(sources):
+        turned = learner.encode(_turned(questions[sources]))
     parts, swapped = [], np.full(len(questions), None)
     for done, fold in enumerate(plan.folds, 1):
         gold = [] if pool is None else pool["gold"].gather(fold.train).to_list()

@@ -87,3 +87,11 @@ def test_trained_on_sick_it_is_right_on_four_pairs_in_five(shared):
     (training, _), (test, _) = gold(SICK_TRAIN), gold(SICK_TRIAL)
     answers = zip(fitted(training)(test)["predicted"], test["gold"], strict=True)
     assert sum(label in labels_in(right) for label, right in answers) / len(test) > 0.8
+
+
+def test_turning_encoded_pairs_is_the_same_as_encoding_the_turned_pairs():
+    pairs, _ = gold(EXAMPLES / "starter.jsonl", swap_seed=None)
+    turned = FastClassifier().encode(pairs).turned()
+    encoded = FastClassifier().encode(pairs.with_columns(sentence="probe", probe="sentence"))
+    assert (turned.forward != encoded.forward).nnz == (turned.backward != encoded.backward).nnz == 0
+    assert (turned.forward != turned.backward).nnz

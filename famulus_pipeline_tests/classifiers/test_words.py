@@ -74,3 +74,11 @@ def test_related_words_are_known_in_their_inflected_forms(language, one, other, 
 )
 def test_lexical_labels_by_containment_and_negation(language, sentence, probe, label):
     assert LexicalClassifier().predict(questions_of([(sentence, probe)], language)) == [label]
+
+
+def test_a_text_that_recurs_far_apart_is_split_once_and_no_pair_is_mixed_up():
+    pairs = [(f"Komet {number % 7}", f"Stern {number // 5}") for number in range(45_000)]
+    found = list(word_pairs(questions_of(pairs, "de")))
+    numbers = [(sentence.words[1].key, probe.words[1].key) for sentence, probe in found]
+    assert numbers == [(sentence[6:], probe[6:]) for sentence, probe in pairs]
+    assert found[0][0] is found[44_996][0]

@@ -28,6 +28,10 @@ class Counts:
     def __getitem__(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(self.forward[rows], self.backward[rows])
 
+    def turned(self) -> Self:
+        """The same pairs with sentence and probe exchanged."""
+        return type(self)(self.backward, self.forward)
+
     def weighting(self) -> Weighting:
         """TF-IDF as these pairs teach it, one for both sides."""
         return Weighting(sparse.vstack([self.forward, self.backward], format="csr"))

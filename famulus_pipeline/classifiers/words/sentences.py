@@ -23,7 +23,7 @@ _SPLIT = r"""
     )
     FROM sentences ORDER BY id
 """
-#: Questions that are held at a time, which bounds the memory.
+#: Questions whose new texts are split at a time.
 _BATCH = 20_000
 
 
@@ -37,12 +37,21 @@ class Sentence(NamedTuple):
 
 
 def word_pairs(questions: pl.DataFrame) -> Iterator[tuple[Sentence, Sentence]]:
-    """Each question's sentence and probe."""
-    for batch in questions.select("sentence", "probe", "language").iter_slices(_BATCH):
-        texts = pl.concat(batch.select("language", text=side) for side in ("sentence", "probe"))
-        sentences = _read(texts.unique())
+    """Each question's sentence and probe. A text is held from its first batch to its last."""
+    questions, number = questions.select("sentence", "probe", "language"), pl.col("batch")
+    texts = (
+        questions.with_columns(batch=pl.int_range(pl.len()) // _BATCH)
+        .unpivot(index=["language", "batch"], value_name="text")
+        .group_by("language", "text")
+        .agg(first=number.min(), last=number.max())
+    )
+    sentences: dict[tuple[str | None, str], Sentence] = {}
+    for count, batch in enumerate(questions.iter_slices(_BATCH)):
+        sentences |= _read(texts.filter(first=count)["language", "text"])
         for sentence, probe, language in batch.iter_rows():
             yield sentences[language, sentence], sentences[language, probe]
+        for done in texts.filter(last=count)["language", "text"].iter_rows():
+            del sentences[done]
 
 
 @cache
