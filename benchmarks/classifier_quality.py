@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.classifiers.nli.scores import NEUTRAL, NliScorer
 from famulus_pipeline.classifiers.registry import make_classifier
 from famulus_pipeline.classifiers.training import answer_pairs, answer_questions
@@ -64,21 +65,21 @@ def by_tenths(name, pairs):
     )
 
 
-def print_row(title, classes, name, frame, learning=None):
+def print_scores(title, classes, name, frame, learning=None):
     metrics = score(conform(frame, PREDICTIONS), classes)
     learning = learning or ("cross-fitted" if name in ("fast", "probe-only") else "none")
     figures = [
         "{:.3f} ({:.2f}–{:.2f})".format(metrics[metric], *metrics["intervals"][metric])
         for metric in ("accuracy", "macro_f1")
     ]
-    print(f"| {title} | {len(frame):,} | `{name}` | {learning} | {' | '.join(figures)} |")
+    print_row(title, f"{len(frame):,}", f"`{name}`", learning, *figures)
 
 
 def print_fourth_cell(frame):
-    print("\n| Starter gold | Pairs | FF called impossible |\n|---|---|---|")
+    print_header("Starter gold", "Pairs", "FF called impossible")
     for label in ("contradictory", "subcontrary", "contrary", "independent"):
         found = frame.filter(gold=label)["predicted"].is_in(["contradictory", "subcontrary"])
-        print(f"| `{label}` | {len(found)} | {found.mean():.0%} |")
+        print_row(f"`{label}`", len(found), f"{found.mean():.0%}")
 
 
 def german_sentences():
@@ -95,7 +96,7 @@ def german_sentences():
 
 
 def print_unrelated():
-    print("\n| Random German pairs called related | Model alone | `nli` |\n|---|---|---|")
+    print_header("Random German pairs called related", "Model alone", "`nli`")
     spec = ClassifierSpec(spec="nli")
     for title, texts in german_sentences().items():
         draw, texts = random.Random(0), sorted(set(texts))
@@ -106,7 +107,7 @@ def print_unrelated():
         alone = np.mean(raw[~np.isnan(raw[:, 0])].argmax(axis=1) != NEUTRAL)
         labels = answer_questions(maker(spec), spec, questions, None)["predicted"]
         related = (labels.filter(labels != "abstain") != "independent").mean()
-        print(f"| {len(pairs)} of {title} | {alone:.1%} | {related:.1%} |")
+        print_row(f"{len(pairs)} of {title}", f"{alone:.1%}", f"{related:.1%}")
 
 
 def main(with_nli):
@@ -115,18 +116,18 @@ def main(with_nli):
     glue, _ = gold(SHARED / "gold/glue-diagnostics/diagnostic.tsv")
     starter, seven = gold(EXAMPLES / "starter.jsonl", swap_seed=None)
 
-    print("| Gold | Pairs | Classifier | Training | Accuracy | Macro F1 |\n" + "|---" * 6 + "|")
+    print_header("Gold", "Pairs", "Classifier", "Training", "Accuracy", "Macro F1")
     for name in ["lexical", *nli]:
-        print_row("SICK trial", five, name, answers(name, trial))
+        print_scores("SICK trial", five, name, answers(name, trial))
     for name in ["probe-only", "fast", *nli]:
-        print_row("SICK trial", five, name, answers(name, trial, train), "on SICK train")
-    print_row("SICK train", five, "fast", answers("fast", train))
+        print_scores("SICK trial", five, name, answers(name, trial, train), "on SICK train")
+    print_scores("SICK train", five, "fast", answers("fast", train))
     for name in ["fast", *nli]:
-        print_row("SICK train", five, name, by_tenths(name, train), "on the other nine tenths")
+        print_scores("SICK train", five, name, by_tenths(name, train), "on the other nine tenths")
     for name in ["lexical", "fast", *nli]:
-        print_row("GLUE diagnostics", five, name, answers(name, glue))
+        print_scores("GLUE diagnostics", five, name, answers(name, glue))
     for name in ["lexical", "probe-only", "fast", *nli]:
-        print_row("Starter", seven, name, answers(name, starter))
+        print_scores("Starter", seven, name, answers(name, starter))
     if with_nli:
         print_fourth_cell(answers("nli", starter))
         print_unrelated()

@@ -7,11 +7,11 @@ It reads ../shared. No score comes from a cache.
 """
 
 import sys
-import time
 
 import numpy as np
 
 from benchmarks.classifier_quality import SICK_TRAIN, SICK_TRIAL, gold
+from benchmarks.measuring import print_header, print_row, timed
 from famulus_pipeline.classifiers.fast.classifier import FastClassifier
 from famulus_pipeline.classifiers.nli.models import DEFAULT_MODEL, fetch
 from famulus_pipeline.project.folder import Project
@@ -20,19 +20,14 @@ FAST_TARGET = 20_000
 PASSES = 480
 
 
-def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
-
-
 def fast():
     (training, _), (test, _) = gold(SICK_TRIAL), gold(SICK_TRAIN)
     classifier = FastClassifier()
     predict = classifier.learn(classifier.encode(training), training["gold"].to_list())
     _, seconds = timed(lambda: predict(classifier.encode(test)))
     rate = len(test) / seconds
-    print("| `fast`, from text to label | Pairs a second | To the target |\n|---|---|---|")
-    print(f"| {len(test):,} unseen SICK pairs | {rate:,.0f} | {rate / FAST_TARGET:.1f}x |")
+    print_header("`fast`, from text to label", "Pairs a second", "To the target")
+    print_row(f"{len(test):,} unseen SICK pairs", f"{rate:,.0f}", f"{rate / FAST_TARGET:.1f}x")
 
 
 def nli():
@@ -49,9 +44,10 @@ def nli():
     inputs = [{"text": premise, "text_pair": hypothesis} for premise, hypothesis in pairs]
     peer(inputs[:16], batch_size=16)
     expected, peer_seconds = timed(lambda: peer(inputs, batch_size=16))
-    print(f"\n| {len(pairs)} SICK pairs on {device} | Passes a second | Ratio | Same verdict |")
-    print("|---|---|---|---|")
-    print(f"| transformers pipeline, float32, batch 16 | {len(pairs) / peer_seconds:.0f} | | |")
+    print_header(f"{len(pairs)} SICK pairs on {device}", "Passes a second", "Ratio", "Same verdict")
+    print_row(
+        "transformers pipeline, float32, batch 16", f"{len(pairs) / peer_seconds:.0f}", "", ""
+    )
 
     for precision in dict.fromkeys([dtype, torch.float32]):
         network = Network(folder, device, precision)
@@ -62,9 +58,11 @@ def nli():
             for batch in batches
             for number, each in batch.items()
         ]
-        print(
-            f"| `nli`, {str(precision).removeprefix('torch.')} | {len(pairs) / seconds:.0f} "
-            f"| {peer_seconds / seconds:.1f}x | {np.mean(same):.1%} |"
+        print_row(
+            f"`nli`, {str(precision).removeprefix('torch.')}",
+            f"{len(pairs) / seconds:.0f}",
+            f"{peer_seconds / seconds:.1f}x",
+            f"{np.mean(same):.1%}",
         )
 
 

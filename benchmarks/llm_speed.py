@@ -11,17 +11,16 @@ import contextlib
 import io
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from pathlib import Path
 
 import httpx
 
+from benchmarks.measuring import compiled, install, print_header, print_row, run
 from famulus_pipeline.classifiers.llm import system_prompt
 from famulus_pipeline.cli.main import main as famulus
 from famulus_pipeline.llm.prompts import as_data
@@ -116,32 +115,23 @@ def peer_command(name, programs, url):
     return [programs / "lm_eval", "run", *options.split(), "--system_instruction", SYSTEM]
 
 
-def run(command, folder, url, expected):
+def send_all(command, folder, url, expected):
     """Wall and CPU seconds of a command, and the rate at which it sent."""
-    env = os.environ | OFFLINE | {"FAMULUS_LOGIC_LLM_BASE": url, "FAMULUS_HOME": str(folder)}
+    env = OFFLINE | {"FAMULUS_LOGIC_LLM_BASE": url, "FAMULUS_HOME": str(folder)}
     env |= {"MOCK_BASE_URL": url, "MOCK_API_KEY": "mock", "OPENAI_API_KEY": "mock"}
     env |= {name: str(folder / name) for name in ("HF_HOME", "INSPECT_CACHE_DIR", "XDG_DATA_HOME")}
-    # Every program gets compiled modules, as it would have from its second start on.
-    env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder.parent / "compiled")}
-    cpu, began = children_cpu(), time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
-    wall, cpu = time.perf_counter() - began, children_cpu() - cpu
+    wall, cpu, _, _ = run(command, folder, env | compiled(folder.parent))
     seen = traffic(url)
-    if done.returncode or seen["calls"] != expected:
-        sys.exit(f"{command[0]} sent {seen['calls']} of {expected}:\n{done.stderr[-2000:]}")
+    if seen["calls"] != expected:
+        sys.exit(f"{command[0]} sent {seen['calls']} of {expected}.")
     return wall, cpu, expected and expected / seen["seconds"]
 
 
-def children_cpu():
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
 def cold_and_cached(command, folder, url, size):
-    cold = run(command, folder, url, size)
+    cold = send_all(command, folder, url, size)
     # Without its run, ours must rebuild all from the cache, as the peers do.
     shutil.rmtree(folder / "runs", ignore_errors=True)
-    return {"cold": cold, "cached": run(command, folder, url, 0)}
+    return {"cold": cold, "cached": send_all(command, folder, url, 0)}
 
 
 def bare_rate(url, connections):
@@ -165,12 +155,11 @@ def bare_rate(url, connections):
 
 
 def against_peers(root, programs, sizes, peers):
-    print("| pairs | cache | peer | its time | ours | ratio | CPU times | target |")
-    print("|---|---|---|---|---|---|---|---|")
+    print_header("pairs", "cache", "peer", "its time", "ours", "ratio", "CPU times", "target")
     with mock(0) as url:
         warm_up = prepare(root / "warm-up", 10)
         for command in [bench(CONNECTIONS), *(peer_command(name, programs, url) for name in peers)]:
-            run(command, warm_up, url, 10)
+            send_all(command, warm_up, url, 10)
         for size in sizes:
             folder = prepare(root / f"pairs-{size}", size)
             ours = cold_and_cached(bench(CONNECTIONS), folder, url, size)
@@ -180,33 +169,26 @@ def against_peers(root, programs, sizes, peers):
                 theirs = cold_and_cached(peer_command(name, programs, url), folder, url, size)
                 for cache, (wall, cpu, _) in theirs.items():
                     own_wall, own_cpu, _ = ours[cache]
-                    print(
-                        f"| {size:,} | {cache} | {name} | {wall:.1f} s | {own_wall:.1f} s"
-                        f" | {wall / own_wall:.1f}x | {cpu:.1f} s / {own_cpu:.1f} s | {target}x |",
-                        flush=True,
+                    print_row(
+                        *(f"{size:,}", cache, name, f"{wall:.1f} s", f"{own_wall:.1f} s"),
+                        *(
+                            f"{wall / own_wall:.1f}x",
+                            f"{cpu:.1f} s / {own_cpu:.1f} s",
+                            f"{target}x",
+                        ),
                     )
 
 
 def against_a_bare_client(root):
-    print("\n| connections at 200 ms | collections | bare client | ours | share | target |")
-    print("|---|---|---|---|---|---|")
+    print_header("connections at 200 ms", "collections", "bare client", "ours", "share", "target")
     with mock(0.2) as url:
         for connections in (64, 256):
             bare, size = bare_rate(url, connections), connections * ROUNDS
             for collections in (1, 20):
                 folder = prepare(root / f"rate-{connections}-{collections}", size, collections)
-                _, _, rate = run(bench(connections), folder, url, size)
-                print(
-                    f"| {connections} | {collections} | {bare:.0f}/s | {rate:.0f}/s"
-                    f" | {rate / bare:.0%} | 90% |",
-                    flush=True,
-                )
-
-
-def install_peers(folder):
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "--python", folder, *PEERS], check=True)
-    return folder / "bin"
+                _, _, rate = send_all(bench(connections), folder, url, size)
+                rates = f"{bare:.0f}/s", f"{rate:.0f}/s"
+                print_row(connections, collections, *rates, f"{rate / bare:.0%}", "90%")
 
 
 def main():
@@ -220,10 +202,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         if peers:
-            programs = (
-                options.peer.absolute().parent if options.peer else install_peers(root / "peers")
-            )
-            against_peers(root, programs, options.sizes, peers)
+            python = options.peer.absolute() if options.peer else install(root / "peers", *PEERS)
+            against_peers(root, python.parent, options.sizes, peers)
         if "bare" not in options.skip:
             against_a_bare_client(root)
 
