@@ -9,50 +9,65 @@ import resource
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.archives import build_archive
 from famulus_pipeline_tests.assets.deployment import MATERIALIZE, REFRESH, call
 
 COLLECTIONS, CLASSIFIERS, ROUNDS = 20, 10, 5
+GUESS = "class {}:\n    def predict(self, questions): return ['entails'] * len(questions)\n"
 EMPTY = "import dagster\n\n@dagster.asset\ndef empty() -> None: ...\n"
 
 
+def declare(home: Path) -> None:
+    """Classifiers that cost nothing, so that the first refresh is soon over."""
+    names = [f"Guess{number}" for number in range(CLASSIFIERS - 1)]
+    (home / "guesses.py").write_text("\n".join(map(GUESS.format, names)))
+    specs = json.dumps(["lexical", *(f"guesses:{name}" for name in names)])
+    (home / "famulus.toml").write_text(
+        f'classifiers = {specs}\n[[archives]]\nroot = "archive"\nper-doc = 4\n'
+    )
+
+
 def build_project(home: Path, pages: int) -> None:
-    """Ten hold-out shares of one cheap classifier make 200 run partitions."""
     for number in range(COLLECTIONS):
         build_archive(home / "archive", pages // COLLECTIONS, collection=f"c{number}")
-    specs = [f'{{ spec = "lexical", split = {0.3 + n / 25:.2f} }}' for n in range(CLASSIFIERS)]
-    (home / "famulus.toml").write_text(
-        f'classifiers = [{", ".join(specs)}]\n[[archives]]\nroot = "archive"\nper-doc = 4\n'
-    )
+    declare(home)
     timed(home, REFRESH)
     manifests = list((home / ".famulus/manifests/runs").iterdir())
     assert len(manifests) == COLLECTIONS * CLASSIFIERS
     assert json.loads((home / "data/sentences.json").read_bytes())["stats"]["pages"] == pages
 
 
-def timed(home: Path, words: list, **variables: Path) -> tuple[float, float]:
+def timed(home: Path, words: list) -> tuple[float, float]:
     """Seconds on the clock and of the processor."""
 
     def now() -> tuple[float, float]:
         return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     before = now()
-    done = call(home, words, **variables)
+    done = call(home, words)
     after = now()
     assert done.returncode == 0, done.stderr
     return after[0] - before[0], after[1] - before[1]
 
 
-def compare(home: Path, peer: Path) -> None:
-    peer.mkdir(exist_ok=True)
-    (peer / "nothing.py").write_text(EMPTY)
-    (peer / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
-    empty = [*MATERIALIZE[:-1], "nothing", "--select", "empty"]
+def empty_asset(folder: Path, settings: str) -> Callable[[], tuple[float, float]]:
+    folder.mkdir(exist_ok=True)
+    (folder / "nothing.py").write_text(EMPTY)
+    (folder / "dagster.yaml").write_text(settings)
+    return lambda: timed(folder, [*MATERIALIZE[:-1], "nothing", "--select", "empty"])
+
+
+def compare(home: Path) -> None:
+    """Ratios are to the faster of the two empty assets."""
     calls = {
-        "`dagster asset materialize`, an empty asset": lambda: timed(
-            peer, empty, DAGSTER_HOME=peer
+        "an empty asset, Dagster's own storage": empty_asset(
+            home.with_name("plain"), "telemetry: {enabled: false}"
+        ),
+        "an empty asset, the project's dagster.yaml": empty_asset(
+            home.with_name("alike"), (home / "dagster.yaml").read_text()
         ),
         "`dagster asset materialize --select refresh`": lambda: timed(
             home, [*MATERIALIZE, "--select", "refresh"]
@@ -65,7 +80,7 @@ def compare(home: Path, peer: Path) -> None:
         for times in zip(*rounds, strict=True)
     ]
     print("| call | seconds | ratio (limit 1.5) | CPU seconds | CPU ratio |\n|---|---|---|---|---|")
-    (empty_wall, empty_cpu), *_ = medians
+    empty_wall, empty_cpu = map(min, *medians[:2])
     for name, (wall, cpu) in zip(calls, medians, strict=True):
         print(
             f"| {name} | {wall:.2f} | {wall / empty_wall:.2f} | {cpu:.2f} | {cpu / empty_cpu:.2f} |"
@@ -77,4 +92,4 @@ if __name__ == "__main__":
     parser.add_argument("--pages", type=int, default=40_000)
     with tempfile.TemporaryDirectory() as folder:
         build_project(Path(folder, "project"), parser.parse_args().pages)
-        compare(Path(folder, "project"), Path(folder, "peer"))
+        compare(Path(folder, "project"))

@@ -14,7 +14,6 @@ from famulus_pipeline_tests.assets.deployment import (
     SCRIPTS,
     bare_env,
     call,
-    history,
     kill,
     serving,
     start,
@@ -112,12 +111,12 @@ def backfill(home, models, collections):
         words = ["job", "backfill", "-j", "bench", "--noprompt", "--partitions", ",".join(keys)]
         done = call(home, [SCRIPTS / "dagster", *words], DAGSTER_HOME=home)
         assert done.returncode == 0, done.stderr
-        with history(home) as instance:
-            until(lambda: instance.get_backfills()[0].status.value != "REQUESTED", 1800)
+        ends = ("SUCCESS", "FAILURE")
+        until(lambda: sum(status in ends for status in statuses(home)) > len(keys), 1800)
     assert statuses(home) == ["SUCCESS"] * (1 + len(keys))
     with duckdb.connect(home / "runs/bench.duckdb", read_only=True) as database:
         ranked = {name for (name,) in database.sql("SELECT classifier FROM leaderboard").fetchall()}
-        assert database.sql("SELECT count(*) FROM runs").fetchone() == (len(keys) + len(names),)
+        assert database.sql("SELECT count(*) FROM runs").fetchall() == [(len(keys) + len(names),)]
     assert set(specs) <= ranked
     assert server.peak <= 2
     assert len(server.calls) == len({json.dumps(asked.body) for asked in server.calls})
