@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, ValidationError, field_validator, model_validator
 
 from famulus_pipeline.argument.judges.protocol import Question
 from famulus_pipeline.argument.passage import Entry, Id, Text, Unit
@@ -80,7 +80,16 @@ class TriadFile(Entry):
     note: str = ""
     """Who wrote and labelled the triads. It is shown with every result."""
     private: bool = False
-    triads: Annotated[tuple[Triad, ...], Field(max_length=MAX_TRIADS)]
+    triads: tuple[Triad, ...]
+
+    @field_validator("triads", mode="before")
+    @classmethod
+    def _are_few_enough(cls, triads: Any) -> Any:
+        if isinstance(triads, list) and len(triads) > MAX_TRIADS:
+            raise ValueError(
+                f"there are {len(triads):,}, and the limit is {MAX_TRIADS:,}. Divide the file"
+            )
+        return triads
 
     @model_validator(mode="after")
     def _holds_distinct_triads(self) -> Self:

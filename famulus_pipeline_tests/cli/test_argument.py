@@ -163,6 +163,13 @@ def test_faulty_gold_for_a_triad_is_refused(famulus, home, gold, message):
     assert message in refused.stderr
 
 
+def test_too_many_triads_are_refused_before_any_is_read(famulus, home):
+    (home / "t.json").write_text(json.dumps({"triads": [{}] * 10_001}))
+    refused = famulus("triad", "--items", "t.json", "--judge", "oracle")
+    assert refused.returncode == 2
+    assert "there are 10,001, and the limit is 10,000" in refused.stderr
+
+
 def test_with_no_judge_the_reading_is_the_oracle_and_comes_back(famulus, home):
     done = famulus(*E57)
 
