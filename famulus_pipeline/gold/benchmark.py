@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
@@ -70,6 +71,7 @@ def verdicts_on(pairs: pl.DataFrame, verdicts: Iterable[Verdict]) -> list[dict[s
     )
     return (
         pairs.select("probe_id", "sentence_id", "sentence", "probe")
+        .filter(pl.col("probe").is_in(judged["probe"].implode()))
         .join(judged, on=["sentence", "probe"], maintain_order="left")
         .drop("sentence", "probe")
         .to_dicts()
@@ -108,21 +110,28 @@ def _pairs(
         .join(texts, on="sentence_id")
         .select("probe", "sentence")
     )
-    links = [*sources.select("probe", "reading").iter_rows(), *inside.iter_rows()]
+    links = chain(sources.select("probe", "reading").iter_rows(), inside.iter_rows())
     groups = group_texts(links, texts["sentence"])
 
-    of_probe = sources.drop("language").rename({"sentence_id": "source", "document": "home"})
+    def group_of(column: pl.Series) -> pl.Series:
+        return pl.Series([groups[text] for text in column], dtype=pl.String)
+
+    of_probe = sources.select(
+        *("probe_id", "probe", "collection", "board", "label", "gold_status", "generator"),
+        *("rule", "near_miss", "mimics"),
+        source="sentence_id",
+        home="document",
+        group=group_of(sources["reading"]),
+    )
+    texts = texts.with_columns(sentence_group=group_of(texts["sentence"]))
     is_source = pl.col("sentence_id") == pl.col("source")
     same_doc = pl.col("document") == pl.col("home")
     role = pl.when(pl.col("near_miss").is_null()).then(pl.lit("positive"))
     assumed = pl.when(same_doc).then(pl.lit("assumed:same_doc")).otherwise(pl.lit("assumed"))
     pairs = (
         draw_lists(sources, pool, task)
-        .join(of_probe.with_columns(group=pl.col("probe").replace_strict(groups)), on="probe_id")
-        .join(
-            texts.with_columns(sentence_group=pl.col("sentence").replace_strict(groups)),
-            on="sentence_id",
-        )
+        .join(of_probe, on="probe_id")
+        .join(texts, on="sentence_id")
         .with_columns(
             pl.when(is_source).then(pl.col("rule", "near_miss", "mimics")),
             role=pl.when(is_source)

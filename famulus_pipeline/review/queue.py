@@ -94,10 +94,7 @@ def _unreviewed(pairs: pl.DataFrame, verdicts: Mapping[Texts, Verdict]) -> pl.Da
         schema=dict.fromkeys([*TEXTS, "verdict"], pl.String),
         orient="row",
     )
+    reviewed = pairs.filter(pl.col("probe").is_in(judged["probe"].implode())).join(judged, on=TEXTS)
     # The distractors of a rejected probe are no longer scored.
-    rejected = (pl.col("verdict") == "rejected") & (pl.col("role") != "distractor")
-    return (
-        pairs.join(judged, on=TEXTS, how="left")
-        .filter(pl.col("verdict").is_null() & ~rejected.any().over("probe_id"))
-        .drop("verdict")
-    )
+    rejected = reviewed.filter(pl.col("role") != "distractor", verdict="rejected")
+    return pairs.join(reviewed, on=IDS, how="anti").join(rejected, on="probe_id", how="anti")

@@ -42,8 +42,10 @@ def word_pairs(questions: pl.DataFrame) -> Iterator[tuple[Sentence, Sentence]]:
     texts = (
         questions.with_columns(batch=pl.int_range(pl.len()) // _BATCH)
         .unpivot(index=["language", "batch"], value_name="text")
-        .group_by("language", "text")
-        .agg(first=number.min(), last=number.max())
+        # Grouping by two columns would copy every text.
+        .group_by("text")
+        .agg(pl.col("language").unique(), first=number.min(), last=number.max())
+        .explode("language")
     )
     sentences: dict[tuple[str | None, str], Sentence] = {}
     for count, batch in enumerate(questions.iter_slices(_BATCH)):
