@@ -18,6 +18,7 @@ from famulus_pipeline_tests.assets.deployment import MATERIALIZE, REFRESH, call
 COLLECTIONS, CLASSIFIERS, ROUNDS = 20, 10, 5
 GUESS = "class {}:\n    def predict(self, questions): return ['entails'] * len(questions)\n"
 EMPTY = "import dagster\n\n@dagster.asset\ndef empty() -> None: ...\n"
+IN_PROCESS = "defs = dagster.Definitions([empty], executor=dagster.in_process_executor)\n"
 
 
 def declare(home: Path) -> None:
@@ -53,9 +54,9 @@ def timed(home: Path, words: list) -> tuple[float, float]:
     return after[0] - before[0], after[1] - before[1]
 
 
-def empty_asset(folder: Path, settings: str) -> Callable[[], tuple[float, float]]:
+def empty_asset(folder: Path, code: str, settings: str) -> Callable[[], tuple[float, float]]:
     folder.mkdir(exist_ok=True)
-    (folder / "nothing.py").write_text(EMPTY)
+    (folder / "nothing.py").write_text(code)
     (folder / "dagster.yaml").write_text(settings)
     return lambda: timed(folder, [*MATERIALIZE[:-1], "nothing", "--select", "empty"])
 
@@ -63,11 +64,11 @@ def empty_asset(folder: Path, settings: str) -> Callable[[], tuple[float, float]
 def compare(home: Path) -> None:
     """Ratios are to the faster of the two empty assets."""
     calls = {
-        "an empty asset, Dagster's own storage": empty_asset(
-            home.with_name("plain"), "telemetry: {enabled: false}"
+        "an empty asset, Dagster's defaults": empty_asset(
+            home.with_name("plain"), EMPTY, "telemetry: {enabled: false}"
         ),
-        "an empty asset, the project's dagster.yaml": empty_asset(
-            home.with_name("alike"), (home / "dagster.yaml").read_text()
+        "an empty asset, the project's executor and storage": empty_asset(
+            home.with_name("alike"), EMPTY + IN_PROCESS, (home / "dagster.yaml").read_text()
         ),
         "`dagster asset materialize --select refresh`": lambda: timed(
             home, [*MATERIALIZE, "--select", "refresh"]

@@ -34,12 +34,23 @@ def call(home, words, cwd=None, **variables):
     return subprocess.run(words, cwd=cwd or home, env=env, capture_output=True, text=True)
 
 
+def _heed_ctrl_c():
+    """A test run in a shell's background would pass on that Ctrl-C is ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(home, words, **variables):
     """In a process group of its own, as a terminal would start it."""
     with (home.with_name("started.log")).open("a") as log:
         env = bare_env(home, **variables)
         return subprocess.Popen(
-            words, cwd=home, env=env, stdout=log, stderr=log, start_new_session=True
+            words,
+            cwd=home,
+            env=env,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            preexec_fn=_heed_ctrl_c,
         )
 
 
