@@ -168,13 +168,8 @@ def triads_version(project: Project, judge: str, items: Path) -> str:
     return short_id(content, judge_version(project, judge), code_version(*_CODE))
 
 
-def argument_version(project: Project, judge: str | None, section: Section) -> str:
-    """Hash of all that shapes an argument: text, options, code and prompts."""
-    passage = load_passage(project, section)
-    return _version(project, passage, Method.choose(passage, judge, section))
-
-
 def _version(project: Project, passage: Passage, method: Method) -> str:
+    """Hash of all that shapes an argument: text, options, code and prompts."""
     models = [judge_version(project, spec) for spec in (method.judge, method.proposer)]
     return short_id(passage.model_dump(), asdict(method), models, code_version(*_CODE))
 

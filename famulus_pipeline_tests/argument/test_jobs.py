@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from famulus_pipeline.argument.jobs import argument_version, run_argument, run_triads
+from famulus_pipeline.argument.jobs import run_argument, run_triads
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.settings import Section
 from famulus_pipeline_tests.mock_llm import MockLlm
@@ -16,13 +16,16 @@ SECTION = Section(file="s.json")
 def test_the_version_follows_content_and_options_and_not_the_layout_of_the_file(home, make_project):
     project = make_project()
 
-    def version(text, judge=None):
+    def version(text, judge=None, **options):
         (home / "s.json").write_text(text)
-        return argument_version(project, judge, SECTION)
+        section = Section(file="s.json", **options)
+        with Session(project) as session:
+            return run_argument(project, session, judge, "ice", section).record["version"]
 
     plain = json.dumps(CONTENT)
     assert version(plain) == version(json.dumps(CONTENT, indent=2), "oracle")
-    assert len({version(plain), version(plain, "nli"), version(plain.replace("thin", "old"))}) == 3
+    assert version(plain) != version(plain, proposer="reading")
+    assert version(plain) != version(plain.replace("thin", "old"))
 
 
 def test_what_the_pipeline_records_of_a_private_section_holds_no_text(home, make_project):
