@@ -11,7 +11,7 @@ from pathlib import Path
 from famulus_pipeline_tests.assets.ordeals import Disturbances, backfill
 
 KILLS = 20
-ROOM = (1_000, 40_000, 700_000, 2_000_000)
+ROOM = (1_000, 40_000, 700_000, 1_000_000)
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
