@@ -158,7 +158,12 @@ def _matching(root: Path, collection: str, globs: Sequence[str]) -> Iterator[Doc
         below = PurePosixPath(pattern).parts[1:]
         if not below or ".." in below or pattern.startswith("/"):
             raise InputError(f"The glob {pattern} must lead from the root to pages: NAME/*/*.xml.")
-        for match in (root / collection).glob("/".join(below)):
+        # A Mac may store an umlaut as two characters, and then finds it under both spellings.
+        spellings = [unicodedata.normalize(form, "/".join(below)) for form in ("NFC", "NFD")]
+        found = (
+            match for each in dict.fromkeys(spellings) for match in (root / collection).glob(each)
+        )
+        for match in {_composed(str(match)): match for match in found}.values():
             path = PurePosixPath(match.relative_to(root).as_posix())
             hidden = any(part.startswith(".") for part in path.parts)
             if not hidden and _is_page(path.name) and match.is_file():

@@ -99,7 +99,7 @@ CHECKS = (
     Check(
         "benchmark",
         "label_balance",
-        "Share of the commonest label among source pairs; 1 if a generator has missed a label.",
+        "Share of the commonest label among source pairs. It is 1 where some label has no probe.",
         0.6,
         _imbalance,
     ),

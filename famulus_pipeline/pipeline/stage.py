@@ -1,10 +1,10 @@
 """What a stage is, and the reading of a project that tells which partitions are current."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 from famulus_pipeline.corpus.observation import last_observation
 from famulus_pipeline.llm.models import resolve
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from famulus_pipeline.corpus.layout import Document
     from famulus_pipeline.llm.request import Estimate
     from famulus_pipeline.llm.session import Session
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,13 @@ class State:
     stages: Mapping[str, Stage]
     _manifests: dict[Partition, Manifest | None] = field(default_factory=dict, init=False)
     _obstacles: dict[Partition, str | None] = field(default_factory=dict, init=False)
+    _computed: dict[Hashable, object] = field(default_factory=dict, init=False)
+
+    def once(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        """What ``compute`` gave when this reading was first asked for ``key``."""
+        if key not in self._computed:
+            self._computed[key] = compute()
+        return cast(_T, self._computed[key])
 
     def partitions(self, stage: str) -> list[Partition]:
         """All that the settings declare of this stage."""
@@ -168,6 +177,9 @@ class State:
 
     def why_stale(self, partition: Partition) -> str | None:
         """Why the outputs do not follow from the partition's own inputs; None if they do."""
+        return self.once(("stale", partition), lambda: self._why_stale(partition))
+
+    def _why_stale(self, partition: Partition) -> str | None:
         try:
             fingerprint = self.fingerprint(partition)
         except FamulusError as error:

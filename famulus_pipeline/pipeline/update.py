@@ -84,6 +84,8 @@ class _Update:
     outcome: Outcome = field(default_factory=Outcome)
     documents: dict[str, Sequence[Document]] = field(default_factory=dict)
     seen_before: dict[str, Observation | None] = field(default_factory=dict)
+    unchanged: State | None = None
+    """The last reading, for as long as nothing has needed a build."""
 
     def run(self) -> Outcome:
         if self.scope.targets is None:
@@ -131,7 +133,7 @@ class _Update:
             self.listener.observed(self.start, name, version)
 
     def _update_stage(self, partitions: list[Partition], work: Work) -> None:
-        state = self._state(partitions[0])
+        state = self.unchanged = self.unchanged or self._state(partitions[0])
         due = []
         for partition in partitions:
             unread = partition.stage == "sentences" and partition.key not in self.documents
@@ -142,6 +144,7 @@ class _Update:
             else:
                 self._keep(state, partition)
         if due:
+            self.unchanged = None
             with self._guarded(due[0]):
                 state.stages[due[0].stage].prefetch(state, [p.key for p in due], work)
         for partition in due:

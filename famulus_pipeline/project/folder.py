@@ -1,5 +1,6 @@
 """The project folder: its settings, its environment and where each thing is kept."""
 
+import io
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
+from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import read_text
 from famulus_pipeline.project.settings import Settings, parse_settings
 
@@ -30,11 +33,10 @@ class Project:
         env = os.environ if env is None else env
         home = Path(home or env.get("FAMULUS_HOME") or ".").expanduser().resolve()
         path = home / SETTINGS_FILE
-        dotenv = dotenv_values(home / ".env", encoding="utf-8-sig")
         return cls(
             home,
             parse_settings(read_text(path) if path.exists() else "", path),
-            {key: value for key, value in dotenv.items() if value is not None} | dict(env),
+            _variables(home / ".env") | dict(env),
         )
 
     def reopened(self) -> "Project":
@@ -59,3 +61,16 @@ class Project:
     def state(self) -> Path:
         """The answer cache, stage outputs, locks and Dagster's history."""
         return self.home / ".famulus"
+
+
+def _variables(path: Path) -> dict[str, str]:
+    text = read_text(path) if path.is_file() else ""
+    # A line that is passed over could send the work to another server. It may hold a key.
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error:
+            raise InputError(f"{path}, line {binding.original.line}: write it as NAME=value.")
+    return {
+        name: value
+        for name, value in dotenv_values(stream=io.StringIO(text)).items()
+        if value is not None
+    }

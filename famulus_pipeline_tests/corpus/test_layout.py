@@ -107,3 +107,10 @@ def test_the_page_number_is_the_one_that_counts_up(archive, names, numbers):
     for name in names:
         archive.put(f"c/doc/{name}.xml")
     assert list_documents(archive.root, "c")[0].page_numbers() == numbers
+
+
+def test_a_typed_umlaut_in_a_glob_finds_a_folder_whose_umlaut_is_decomposed(home):
+    (home / "c" / "Mu\u0308ller 1").mkdir(parents=True)
+    (home / "c" / "Mu\u0308ller 1" / "page_1.xml").touch()
+    (document,) = list_documents(home, "c", ["c/Müller*/*.xml"])
+    assert (document.name, len(document.files)) == ("Müller 1", 1)

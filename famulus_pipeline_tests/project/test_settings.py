@@ -85,3 +85,13 @@ def test_a_declaration_never_overwrites_what_another_call_has_written(home):
     assert not second.save()
     assert first.withdraw()
     assert not (home / "famulus.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"A=1\nKEY secret", "line 2"), (b"# \xfc", "UTF-8")]
+)
+def test_an_env_file_that_cannot_be_read_is_named_and_not_quoted(home, content, cause):
+    (home / ".env").write_bytes(content)
+    with pytest.raises(InputError, match=rf"\.env.*{cause}") as error:
+        Project.open(home)
+    assert "secret" not in str(error.value).replace(str(home), "")

@@ -18,7 +18,9 @@ _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 def check_extra() -> None:
     """Refuse to go on without the libraries that the models need."""
     if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError("nli needs an extra. Install it with: uv sync --extra nli")
+        raise InputError(
+            "nli needs an extra. In a clone: uv sync --extra nli, or uv tool install '.[nli]'"
+        )
 
 
 def own_folder(project: Project, model: str) -> Path | None:

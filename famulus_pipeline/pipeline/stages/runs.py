@@ -64,7 +64,7 @@ class Runs(Stage):
         spec, collection = split_key(state, key)
         gold = [_gold(state, collection, board) for board in _boards(state, collection)]
         return {
-            **_of_answers(state, spec),
+            **state.once(("answers", spec.name), lambda: _of_answers(state, spec)),
             "benchmark": _pairs_version(state, collection),
             "gold": short_id(gold),
             "price": _price(state, spec),
