@@ -1,6 +1,7 @@
 """``famulus-logic ui``."""
 
 import os
+import signal
 import socket
 import sys
 
@@ -31,17 +32,9 @@ def ui(*, port: int = 3000) -> None:
         register_partitions(instance, read_state(project))
     say(f"Starting the UI on http://127.0.0.1:{port} (Ctrl-C ends it)")
     os.chdir(project.home)
-    command = [
-        "-m",
-        "dagster",
-        "dev",
-        "-w",
-        "workspace.yaml",
-        "-p",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
+    command = f"-m dagster dev -w workspace.yaml -p {port} --log-level warning".split()
     quiet = ["-W", "ignore:Function `dev_command`"]  # It advertises a tool that users lack.
     homes = dict.fromkeys(["FAMULUS_HOME", "DAGSTER_HOME"], str(project.home))
+    # A background job starts with Ctrl-C ignored, and Dagster would then ignore kill as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [sys.executable, *quiet, *command], os.environ | homes)
