@@ -4,7 +4,8 @@
 
 Scale 1 is the usual project: 500 sentences in two collections, and five classifiers that need no
 model. Up to scale 10 all is timed; above it, the Python interface and the commands that only read.
-Dagster's single assets and scikit-learn are timed at scale 1 alone.
+Dagster's single assets and scikit-learn are timed at scale 1 alone. The Python rows of a
+scale come from one process, and so are printed together.
 
 Growth is the cost of a step over its cost at the scale before. It is linear if it stays under the
 growth of the input.

@@ -125,7 +125,8 @@ def through_python(shell: Shell, *, with_peer: bool) -> Iterator[Step]:
     if with_peer:
         yield Step(PEER, shell.python("-c", _PEER))
     for asset, cost in json.loads(cold.said).items():
-        yield Step(f"Python: {asset}", Timing(*cost), PEER if asset == "runs of fast" else READING)
+        against = PEER if with_peer and asset == "runs of fast" else READING
+        yield Step(f"Python: {asset}", Timing(*cost), against)
     yield Step(UPDATE, cold, READING)
     again = shell.python("-m", "benchmarks.everything_assets")
     yield Step("Python: update, nothing to do", again, BARE_START)
