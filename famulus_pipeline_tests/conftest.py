@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,9 @@ from famulus_pipeline.project.folder import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# A run in the background has Ctrl-C ignored, and would pass that on to the processes under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SHARED = Path(__file__).parents[2] / "shared"
 OWN_VARIABLES = ("FAMULUS_", "PDAI_", "DAGSTER_", "OPENAI_", "ANTHROPIC_", "OPENROUTER_")
