@@ -65,7 +65,7 @@ def record_answers(
 def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> RunRecord:
     """The parent's predictions under other gold or prices. No classifier is asked."""
     frame = scan_answers(project.runs, parent, texts=False).collect()
-    fields = parent.model_dump() | {"parent": parent.run_id, **gold}
+    fields: dict[str, Any] = parent.model_dump() | {"parent": parent.run_id, **gold}
     if parent.model and (usage := fields["usage"]):
         # Replies without token counts leave the cost unknown.
         price = None if usage["uncounted"] else price_of(project, parent.model)
