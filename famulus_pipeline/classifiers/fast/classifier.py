@@ -15,7 +15,7 @@ from famulus_pipeline.classifiers.regression import Matrix, fit_regression
 from famulus_pipeline.classifiers.weighting import Weighting
 from famulus_pipeline.classifiers.words.sentences import word_pairs
 
-PENALTY = 0.1
+PENALTY = 0.3
 
 
 @dataclass(frozen=True)
