@@ -14,7 +14,7 @@ from famulus_pipeline.corpus.declared import choose_collections
 from famulus_pipeline.corpus.reading import reading
 from famulus_pipeline.llm.models import is_remote
 from famulus_pipeline.llm.session import Session
-from famulus_pipeline.logic.relations import CELLS, INDEPENDENT, LABELS, RELATIONS
+from famulus_pipeline.logic.relations import INDEPENDENT, LABELS, RELATIONS
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
@@ -153,11 +153,10 @@ def _questions(project: Project, sentences: pl.DataFrame, claim: str) -> pl.Data
 
 
 def _finding(row: dict[str, Any]) -> Finding:
-    impossible = RELATIONS[row["predicted"]].impossible
     copied = ("confidence", "detail", "text", "reading", "language", "collection", "document")
     return Finding(
         relation=row["predicted"],
-        cells=[cell for cell in CELLS if cell in impossible],
+        cells=RELATIONS[row["predicted"]].cells,
         sentence_id=row["id"],
         **{name: row[name] for name in (*copied, "provenance", "before", "after")},
     )

@@ -194,7 +194,7 @@ def _show_estimate(estimate: "Estimate", problems: list[str]) -> None:
 
 def _show(stored: "Stored", problems: list[str], *, json: bool, argdown: bool = False) -> None:
     from famulus_pipeline.project.files import read_text
-    from famulus_pipeline.report.table import printable
+    from famulus_pipeline.project.text import printable
 
     if not stored.finished:
         raise UnfinishedError(

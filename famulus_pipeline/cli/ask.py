@@ -32,7 +32,7 @@ def ask(
     from famulus_pipeline.cli.terminal import print_json
     from famulus_pipeline.project.errors import UnfinishedError
     from famulus_pipeline.project.files import FORMAT
-    from famulus_pipeline.report.table import printable
+    from famulus_pipeline.project.text import printable
 
     with terminal_listener() as listener:
         findings = asking.ask(

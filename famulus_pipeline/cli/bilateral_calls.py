@@ -25,7 +25,7 @@ from famulus_pipeline.cli.bilateral_models import resolved
 from famulus_pipeline.cli.terminal import print_json, progress_bars, say
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.project.errors import UnfinishedError
-from famulus_pipeline.report.table import printable
+from famulus_pipeline.project.text import printable
 
 _WORDS = {"t": "true", "f": "false", "e": "undefined"}
 

@@ -1,14 +1,14 @@
 """``famulus-logic relations``."""
 
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
-from famulus_pipeline.logic.relations import CELLS, RELATIONS, converse
+from famulus_pipeline.logic.relations import RELATIONS, converse
 
 
 def relations() -> None:
     """Print the seven relations and the twelve kinds of near miss, with examples."""
     print("Relations of a sentence S to a probe P. The cell TF is: S true, P false.\n")
     for label, relation in RELATIONS.items():
-        cells = " ".join(cell for cell in CELLS if cell in relation.impossible) or "none"
+        cells = " ".join(relation.cells) or "none"
         print(
             f"{label}  (impossible: {cells}; family: {relation.family}; swapped: {converse(label)})"
         )

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from famulus_pipeline.gold.seals import faults_at, not_yet_recorded, sealed_gold, typed_gold
 from famulus_pipeline.gold.verdicts import Verdict, add_verdicts
-from famulus_pipeline.logic.relations import known_cells, labels_in
+from famulus_pipeline.logic.relations import impossible_cells
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import read_json, read_text
 from famulus_pipeline.project.folder import Project
@@ -18,12 +17,6 @@ from famulus_pipeline.project.tables import PROBES, SENTENCE_CONTENT
 def benchmark_file(project: Project) -> Path:
     """The file that users may edit."""
     return project.data / "benchmark.json"
-
-
-@cache
-def impossible_cells(gold: str) -> tuple[str, ...]:
-    """The ``cells`` of an attribute with this label."""
-    return tuple(cell for cell, impossible in known_cells(labels_in(gold)).items() if impossible)
 
 
 def take_in_edits(project: Project) -> int:

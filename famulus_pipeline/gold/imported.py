@@ -9,11 +9,12 @@ import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from famulus_pipeline.gold.imports.pair import PLAIN, Labeller, Pair, plain_pair, tidy
-from famulus_pipeline.logic.relations import LABELS, gold_of, known_cells, labels_in
+from famulus_pipeline.logic.relations import LABELS, gold_of, impossible_cells, labels_in
 from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.files import FORMAT, read_text, replacing
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.rows import parse_sheet
+from famulus_pipeline.project.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,7 +43,7 @@ class About(BaseModel):
     @field_validator("credit", "licence")
     @classmethod
     def _one_printable_line(cls, text: str) -> str:
-        return tidy("".join(char if char.isprintable() else " " for char in text))
+        return tidy(printable(text))
 
     @field_validator("classes")
     @classmethod
@@ -160,7 +161,7 @@ def _probe(pair: Pair, sentence_id: str, about: About) -> dict[str, Any]:
         "sentence_id": sentence_id,
         "probe": pair.probe,
         "label": gold_of(pair.labels),
-        "cells": [cell for cell, impossible in known_cells(pair.labels).items() if impossible],
+        "cells": list(impossible_cells(gold_of(pair.labels))),
         "rule": pair.rule or None,
         "near_miss": pair.near_miss or None,
         "mimics": pair.mimics or None,

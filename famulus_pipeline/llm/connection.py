@@ -14,6 +14,7 @@ import orjson
 
 from famulus_pipeline.llm.faults import Fault, unreachable
 from famulus_pipeline.llm.models import Model
+from famulus_pipeline.project.text import printable
 
 _CONNECT_SECONDS = 3
 
@@ -95,7 +96,7 @@ class Connection:
         """Foreign text as one short line, without secrets or control characters."""
         for secret in self._secrets:
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
-        line = " ".join("".join(c if c.isprintable() else " " for c in text[:1000]).split())
+        line = " ".join(printable(text[:1000]).split())
         return line[:200].rstrip(".")
 
     def _url(self, path: str) -> httpx.URL:

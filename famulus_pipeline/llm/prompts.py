@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from famulus_pipeline.logic.relations import CELLS, RELATIONS
+from famulus_pipeline.logic.relations import RELATIONS
 from famulus_pipeline.project.files import read_text
 
 
@@ -32,8 +32,7 @@ def definitions() -> str:
 def relations() -> str:
     """The seven labels with their impossible cells, a line each."""
     return "\n".join(
-        f"- {label}: {relation.meaning} Impossible: "
-        f"{' and '.join(cell for cell in CELLS if cell in relation.impossible) or 'none'}."
+        f"- {label}: {relation.meaning} Impossible: {' and '.join(relation.cells) or 'none'}."
         for label, relation in RELATIONS.items()
     )
 

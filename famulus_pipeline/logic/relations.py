@@ -5,6 +5,7 @@ A cell is named by its truth values in order: ``TF`` is "S true, P false".
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 CELLS = ("TT", "TF", "FT", "FF")
 FAMILIES = ("follows", "opposes", "none")
@@ -23,6 +24,11 @@ class Relation:
     family: str
     meaning: str
     example: tuple[str, str]
+
+    @property
+    def cells(self) -> list[str]:
+        """The impossible cells, in the order of ``CELLS``."""
+        return [cell for cell in CELLS if cell in self.impossible]
 
 
 RELATIONS = {
@@ -124,3 +130,9 @@ def gold_of(labels: Iterable[str]) -> str:
 def labels_in(gold: str) -> tuple[str, ...]:
     """The labels that stored gold accepts."""
     return tuple(gold.split("|"))
+
+
+@cache
+def impossible_cells(gold: str) -> tuple[str, ...]:
+    """The cells that are impossible under every label that stored gold accepts."""
+    return tuple(cell for cell, impossible in known_cells(labels_in(gold)).items() if impossible)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
-from famulus_pipeline.logic.relations import CELLS, RELATIONS, converse
+from famulus_pipeline.logic.relations import RELATIONS, converse
 from famulus_pipeline.project.files import file_name
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report import board_tables as tables
@@ -59,7 +59,7 @@ def _catalogues(words: Wording) -> Iterator[Table]:
         [
             [
                 label,
-                ", ".join(cell for cell in CELLS if cell in relation.impossible) or words("none"),
+                ", ".join(relation.cells) or words("none"),
                 relation.family,
                 converse(label),
                 words(f"meaning_{label}"),

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from famulus_pipeline.report.table import printable
+from famulus_pipeline.project.text import printable
 
 INK, MUTED, GRID = "#1c2430", "#5d6877", "#e3e6ea"
 #: For what is right and what is wrong. Blue and orange stay apart for colour-blind readers.

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from famulus_pipeline.project.files import replacing
-from famulus_pipeline.report.table import Cell, Figure, Table, printable
+from famulus_pipeline.project.text import printable
+from famulus_pipeline.report.table import Cell, Figure, Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _LATEX = str.maketrans(

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from famulus_pipeline.project.text import printable
 from famulus_pipeline.report.board_tables import leaderboard_tables
 from famulus_pipeline.report.matrix_table import matrix_tables
 from famulus_pipeline.report.standings import Leaderboard
-from famulus_pipeline.report.table import Table, printable
+from famulus_pipeline.report.table import Table
 from famulus_pipeline.report.wording import Wording
 
 # What GitHub, Pandoc or Quarto could read as markup, mathematics, a citation or a shortcode.

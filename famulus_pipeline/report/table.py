@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from famulus_pipeline.project.text import printable
 from famulus_pipeline.report.wording import Wording
 
 UNDEFINED = "–"
@@ -67,8 +68,3 @@ class Table:
         if isinstance(cell, str):
             return printable(cell)
         return f"{cell.number(self.words)}{gap}{cell.bounds(self.words)}".rstrip()
-
-
-def printable(text: str) -> str:
-    """The text on one line, without characters that would steer a terminal or typesetter."""
-    return "".join(c if c.isprintable() else " " for c in text)

@@ -7,9 +7,10 @@ from rich import table as rich_table
 from rich.console import Console
 from rich.text import Text
 
+from famulus_pipeline.project.text import printable
 from famulus_pipeline.report.board_tables import leaderboard_tables
 from famulus_pipeline.report.standings import Leaderboard
-from famulus_pipeline.report.table import Table, printable
+from famulus_pipeline.report.table import Table
 from famulus_pipeline.report.wording import Wording
 
 _GUTTER = 2

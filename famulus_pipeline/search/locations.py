@@ -1,8 +1,8 @@
 """Where the indexes lie, and whether they are to hold embeddings. It imports nothing heavy."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
+from famulus_pipeline.classifiers.nli.models import has_extra
 from famulus_pipeline.project.files import file_name
 from famulus_pipeline.project.folder import Project
 
@@ -33,8 +33,7 @@ def embedding_model(project: Project, collection: str) -> str | None:
 
 def usable_model(project: Project) -> str | None:
     """The embedding model of the settings, if the nli extra is there to run it."""
-    installed = find_spec("torch") and find_spec("transformers")
-    return (installed and project.settings.search.embeddings) or None
+    return (has_extra() and project.settings.search.embeddings) or None
 
 
 def _asked(project: Project, collection: str) -> Path:

@@ -15,9 +15,14 @@ _TOKENIZER_FILES = ["*.json", "*.model", "*.txt"]
 _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 
 
+def has_extra() -> bool:
+    """Whether the libraries that the models need are installed."""
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
 def check_extra() -> None:
     """Refuse to go on without the libraries that the models need."""
-    if not (find_spec("torch") and find_spec("transformers")):
+    if not has_extra():
         raise InputError(
             "nli needs an extra. In a clone: uv sync --extra nli, or uv tool install '.[nli]'"
         )

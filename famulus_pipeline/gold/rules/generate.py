@@ -10,15 +10,12 @@ from famulus_pipeline.gold.rules.forms import ALONE, EVERY_RELATION, HEDGED, For
 from famulus_pipeline.gold.rules.partners import find_partners
 from famulus_pipeline.gold.rules.phrasing import template
 from famulus_pipeline.gold.rules.quotable import is_quotable
-from famulus_pipeline.logic.relations import CELLS, RELATIONS
+from famulus_pipeline.logic.relations import RELATIONS
 from famulus_pipeline.project.hashing import digest, short_id
 from famulus_pipeline.project.specs import RULES
 from famulus_pipeline.project.tables import PROBES
 
-_CELLS = {
-    label: [cell for cell in CELLS if cell in relation.impossible]
-    for label, relation in RELATIONS.items()
-}
+_CELLS = {label: relation.cells for label, relation in RELATIONS.items()}
 #: As Python objects and JSON, probes take several times the memory that they take in a table.
 _ROWS_AT_A_TIME = 5000
 
