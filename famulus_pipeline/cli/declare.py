@@ -97,13 +97,16 @@ def print_plan(project: Project, scope: "Scope") -> None:
         print("Everything is up to date.")
     total = sum(estimate.requests for estimate in found.requests.values())
     print(f"Model requests to come: {total}")
-    for model, estimate in found.requests.items():
+    for models, estimate in found.requests.items():
         notes = [f"{estimate.requests} requests", f"about {estimate.tokens} tokens"]
-        if price := price_of(project, model):
+        if len(models) == 1 and (price := price_of(project, models[0])):
             notes.append(f"cost about {cost(estimate.tokens_in, estimate.tokens_out, price):.2f}")
-        if is_remote(project, model) and model not in scope.paid:
-            notes.append(f"held to the daily budget of {project.settings.llm.daily_budget}")
-        print(f"  {model}: {', '.join(notes)}")
+        notes += [
+            f"{model} is held to the daily budget of {project.settings.llm.daily_budget}"
+            for model in models
+            if is_remote(project, model) and model not in scope.paid
+        ]
+        print(f"  {' and '.join(models)}: {', '.join(notes)}")
     for partition in found.uncounted:
         print(f"  Not counted, since its probes are not written yet: {partition}")
 

@@ -31,8 +31,8 @@ class Plan:
     """What a dry run has found."""
 
     stale: dict[Partition, str] = field(default_factory=dict)
-    requests: dict[str, Estimate] = field(default_factory=dict)
-    """By model."""
+    requests: dict[tuple[str, ...], Estimate] = field(default_factory=dict)
+    """By the models that share them, as a generator and its verifier do."""
     uncounted: list[Partition] = field(default_factory=list)
     """Those that will ask a model about probes which no model has written yet."""
 
@@ -80,10 +80,12 @@ def _consider(state: State, partition: Partition, work: Work, found: Plan) -> No
 
 def _count(state: State, partition: Partition, session: Session, found: Plan) -> bool:
     """Add the partition's requests to the plan, and return whether it has any."""
-    estimates = state.stages[partition.stage].estimate(state, partition.key, session)
-    for model, estimate in estimates.items():
-        found.requests[model] = found.requests.get(model, Estimate()) + estimate
-    return any(estimate.requests for estimate in estimates.values())
+    stage = state.stages[partition.stage]
+    if (estimate := stage.estimate(state, partition.key, session)) is None:
+        return False
+    models = tuple(stage.models(state, partition.key))
+    found.requests[models] = found.requests.get(models, Estimate()) + estimate
+    return estimate.requests > 0
 
 
 @contextmanager

@@ -98,9 +98,9 @@ class Stage(ABC):
         """Ask models for several partitions at once, so that the connections stay busy."""
         return
 
-    def estimate(self, state: "State", key: str, session: "Session") -> "dict[str, Estimate]":
-        """By model, what a build would ask."""
-        return {}
+    def estimate(self, state: "State", key: str, session: "Session") -> "Estimate | None":
+        """What a build would ask of its ``models``; None if it has none."""
+        return None
 
 
 class PerCollection(Stage):

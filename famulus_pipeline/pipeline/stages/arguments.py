@@ -35,11 +35,11 @@ class TriadRuns(Stage):
     def models(self, state: State, key: str) -> list[str]:
         return _models(_triads(state, key)[0])
 
-    def estimate(self, state: State, key: str, session: "Session") -> "dict[str, Estimate]":
+    def estimate(self, state: State, key: str, session: "Session") -> "Estimate | None":
         from famulus_pipeline.argument.jobs import estimate_triads
 
         job = (state.project, session, *_triads(state, key))
-        return {model: estimate_triads(*job) for model in self.models(state, key)}
+        return estimate_triads(*job) if self.models(state, key) else None
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.argument.jobs import run_triads
@@ -76,13 +76,13 @@ class Arguments(Stage):
         judge, _, section = _section(state, key)
         return _models(judge, section.proposer or "")
 
-    def estimate(self, state: State, key: str, session: "Session") -> "dict[str, Estimate]":
+    def estimate(self, state: State, key: str, session: "Session") -> "Estimate | None":
         from famulus_pipeline.argument.jobs import estimate_argument
 
         judge, _, section = _section(state, key)
-        if not (models := self.models(state, key)):
-            return {}
-        return {" and ".join(models): estimate_argument(state.project, session, judge, section)}
+        if not self.models(state, key):
+            return None
+        return estimate_argument(state.project, session, judge, section)
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.argument.jobs import run_argument

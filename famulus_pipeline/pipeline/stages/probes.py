@@ -54,17 +54,13 @@ class Probes(PerCollection):
             jobs = [(key, state.collections[key], _to_probe(state, key)) for key in asking]
             prefetch(state.project, work.session, jobs)
 
-    def estimate(self, state: State, key: str, session: "Session") -> "dict[str, Estimate]":
-        if not (models := self.models(state, key)):
-            return {}
+    def estimate(self, state: State, key: str, session: "Session") -> "Estimate | None":
+        if not self.models(state, key):
+            return None
         from famulus_pipeline.gold.written import estimate_probes
 
         collection, sentences = state.collections[key], _to_probe(state, key)
-        return {
-            " and ".join(models): estimate_probes(
-                state.project, session, key, collection, sentences
-            )
-        }
+        return estimate_probes(state.project, session, key, collection, sentences)
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.gold.written import write_probes

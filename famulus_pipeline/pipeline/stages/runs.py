@@ -83,11 +83,9 @@ class Runs(Stage):
                 requests = [r for key in own for r in _requests(state, key, work.session)]
                 work.session.prefetch(model, requests)
 
-    def estimate(self, state: State, key: str, session: "Session") -> "dict[str, Estimate]":
-        return {
-            model: session.estimate(model, _requests(state, key, session))
-            for model in self.models(state, key)
-        }
+    def estimate(self, state: State, key: str, session: "Session") -> "Estimate | None":
+        model = split_key(state, key)[0].language_model
+        return session.estimate(model, _requests(state, key, session)) if model else None
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.runs.store import run_files
