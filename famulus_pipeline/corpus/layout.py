@@ -47,11 +47,13 @@ class Document:
     files: tuple[File, ...]
     """In reading order."""
     index: File | None = None
+    first_path: str | None = None
+    """``COLLECTION/DOCUMENT`` when it was first harvested, if a folder has been renamed since."""
 
     @property
     def version(self) -> str:
         """Changes when any of its files is added, removed or written."""
-        return digest(self.name, self.files, self.index)
+        return digest(self.name, self.files, self.index, self.first_path)
 
     def page_numbers(self) -> list[int]:
         """The number in each file's name, or its place where the names do not count pages."""

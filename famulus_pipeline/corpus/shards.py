@@ -73,7 +73,8 @@ class ShardWriter:
         reader = DocumentReader(self.root, self.collection)
         with _without_gc():
             texts = {document.name: reader.read(document) for document in documents}
-            frame = sentence_table(self.name, texts)
+            first_paths = {document.name: document.first_path for document in documents}
+            frame = sentence_table(self.name, texts, first_paths)
         # A new name each time: the earlier store stays whole until the catalogue is replaced.
         shard = f"{os.urandom(8).hex()}.parquet"
         with replacing(self.folder / shard) as aside:

@@ -18,12 +18,21 @@ _AT_ONCE = 25_000  # sentences of one document, which bounds the memory for a ve
 _ANY_MARK = f"[{''.join(MARKS)}]"
 
 
-def sentence_table(collection: str, documents: Mapping[str, DocumentText]) -> pl.DataFrame:
-    """The sentences of these documents, in order."""
+def sentence_table(
+    collection: str,
+    documents: Mapping[str, DocumentText],
+    first_paths: Mapping[str, str | None] | None = None,
+) -> pl.DataFrame:
+    """The sentences of these documents, in order.
+
+    Ids are made from a document's first path, so that renaming its folder changes none.
+    """
     rows = [row for document in documents.values() for row in document.sentences]
     if not rows:
         return SENTENCES.to_frame()
-    owners = _owners(documents)
+    paths = {name: (first_paths or {}).get(name) or f"{collection}/{name}" for name in documents}
+    salts = {name: path.replace("/", "\n", 1) for name, path in paths.items()}
+    owners = _owners(documents).with_columns(salt=pl.col("document").replace_strict(salts))
     pages = _pages(documents)
     # Cuts fall at fixed places within a document, so its neighbours change none of its verdicts.
     cuts = ((owners["position"] > 0) & (owners["position"] % _AT_ONCE == 0)).arg_true()
@@ -69,7 +78,7 @@ def _owners(documents: Mapping[str, DocumentText]) -> pl.DataFrame:
 
 
 def _ids(frame: pl.DataFrame) -> pl.Series:
-    key = pl.concat_str("collection", "document", "text", separator="\n").cast(pl.Binary)
+    key = pl.concat_str("salt", "text", separator="\n").cast(pl.Binary)
     keys = frame.select(key).to_series().to_list()
     return pl.Series([blake2b(key, digest_size=8).hexdigest() for key in keys])
 

@@ -11,7 +11,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.files import read_text
+from famulus_pipeline.project.files import read_text, write_text
 from famulus_pipeline.project.settings import Settings, parse_settings
 
 SETTINGS_FILE = "famulus.toml"
@@ -51,6 +51,22 @@ class Project:
     def data(self) -> Path:
         """Sentences, gold and verdicts."""
         return self.home / "data"
+
+    @property
+    def private_data(self) -> Path:
+        """What ``data`` holds for the other collections, for the private ones. Git ignores it."""
+        return self.data / "private"
+
+    def data_of(self, *, private: bool) -> Path:
+        """Where probes, imports and verdicts are written for a collection."""
+        if not private:
+            return self.data
+        # Its own file, so that the folder is safe whatever the project's .gitignore says.
+        if not (ignore := self.private_data / ".gitignore").exists():
+            write_text(
+                ignore, "# Text of private collections. It cannot be made again: back it up.\n*\n"
+            )
+        return self.private_data
 
     @property
     def runs(self) -> Path:
