@@ -1,6 +1,6 @@
 """Unattended use at full size: 20 kills, full disks, and a daemon backfill of 3 x 7 runs.
 
-Each ends in an assertion; see famulus_pipeline_tests/assets/ordeals.py.
+Each ends in an assertion; see famulus_pipeline_tests/assets/fault_injection.py.
 
     python -m benchmarks.unattended
 """
@@ -8,7 +8,7 @@ Each ends in an assertion; see famulus_pipeline_tests/assets/ordeals.py.
 import tempfile
 from pathlib import Path
 
-from famulus_pipeline_tests.assets.ordeals import Disturbances, backfill
+from famulus_pipeline_tests.assets.fault_injection import Disturbances, backfill
 
 KILLS = 20
 ROOM = (1_000, 40_000, 700_000, 1_000_000)

@@ -17,10 +17,10 @@ from famulus_pipeline.llm.session import Session
 from famulus_pipeline.logic.relations import INDEPENDENT, LABELS, RELATIONS
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
+from famulus_pipeline.pipeline.overrides import BenchOverrides, choose_allowed
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.stage import State
 from famulus_pipeline.pipeline.update import Listener, update
-from famulus_pipeline.pipeline.wishes import BenchWish, choose_allowed
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.shelf import load_table
@@ -53,7 +53,7 @@ def ask(
     if not 1 <= top <= MAX_SHORTLIST:
         raise InputError(f"--top must be from 1 to {MAX_SHORTLIST}, not {top}.")
     state = read_state(project)
-    spec = BenchWish.of(classifier).spec if classifier else best_local(state)
+    spec = BenchOverrides.of(classifier).spec if classifier else best_local(state)
     check_spec(project, spec)
     names = _collections(state, collections, spec, listener)
     training = _training(state, spec)

@@ -27,7 +27,7 @@ def ask(
     """
     from dataclasses import asdict
 
-    from famulus_pipeline.ask import asking, telling
+    from famulus_pipeline.ask import asking, render
     from famulus_pipeline.cli.declare import terminal_listener
     from famulus_pipeline.cli.terminal import print_json
     from famulus_pipeline.project.errors import UnfinishedError
@@ -41,6 +41,6 @@ def ask(
     if json:
         print_json({"format": FORMAT, **asdict(findings)})
     else:
-        print("\n".join(map(printable, telling.lines_of(findings))))
+        print("\n".join(map(printable, render.lines_of(findings))))
     if findings.unfinished:
         raise UnfinishedError("\n".join(findings.unfinished))

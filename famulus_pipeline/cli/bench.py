@@ -48,10 +48,10 @@ def bench(
 
     from famulus_pipeline.cli.declare import declare_and_refresh, print_results
     from famulus_pipeline.cli.terminal import say
-    from famulus_pipeline.pipeline.wishes import BenchWish
+    from famulus_pipeline.pipeline.overrides import BenchOverrides
     from famulus_pipeline.project.folder import Project
 
-    wish = BenchWish.of(
+    overrides = BenchOverrides.of(
         spec=classifier,
         collections=collections,
         mode=mode,
@@ -63,8 +63,10 @@ def bench(
     )
     declare_and_refresh(
         Project.open(),
-        wish.declare,
-        lambda state: replace(wish.scope(state, say), workers=workers, max_requests=max_requests),
+        overrides.declare,
+        lambda state: replace(
+            overrides.scope(state, say), workers=workers, max_requests=max_requests
+        ),
         print_results,
         dry_run=dry_run,
     )

@@ -32,16 +32,16 @@ def harvest(
     """
     from famulus_pipeline.cli.declare import declare_and_refresh
     from famulus_pipeline.pipeline.manifest import Partition
+    from famulus_pipeline.pipeline.overrides import HarvestOverrides
     from famulus_pipeline.pipeline.scope import Scope
-    from famulus_pipeline.pipeline.wishes import HarvestWish
     from famulus_pipeline.project.folder import Project
 
-    wish = HarvestWish(root, collections or [], glob or [], per_doc)
+    overrides = HarvestOverrides(root, collections or [], glob or [], per_doc)
     declare_and_refresh(
         Project.open(),
-        wish.declare,
-        lambda state: Scope([Partition("sentences", name) for name in wish.chosen]),
-        lambda state: _print_harvests(state, wish.chosen),
+        overrides.declare,
+        lambda state: Scope([Partition("sentences", name) for name in overrides.chosen]),
+        lambda state: _print_harvests(state, overrides.chosen),
     )
 
 

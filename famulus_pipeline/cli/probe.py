@@ -46,15 +46,15 @@ def probe(
     from famulus_pipeline.gold.written_store import drop_probes
     from famulus_pipeline.pipeline.graph import read_state
     from famulus_pipeline.pipeline.manifest import Partition
+    from famulus_pipeline.pipeline.overrides import ProbeOverrides
     from famulus_pipeline.pipeline.scope import Scope
     from famulus_pipeline.pipeline.stages.exports import keep_edits
-    from famulus_pipeline.pipeline.wishes import ProbeWish
     from famulus_pipeline.project.folder import Project
 
     project = Project.open()
     state = read_state(project)
-    wish = ProbeWish(model, limit, collections or [], verifier, drop)
-    names = wish.choose(state, say)
+    overrides = ProbeOverrides(model, limit, collections or [], verifier, drop)
+    names = overrides.choose(state, say)
     sources = [Partition("sentences", name) for name in names]
     if limit is not None and any(map(state.obstacle, sources)):
         # The limit is spread by the sizes of the samples.
@@ -72,7 +72,7 @@ def probe(
     )
     declare_and_refresh(
         project,
-        lambda declaration: wish.declare(declaration, names),
+        lambda declaration: overrides.declare(declaration, names),
         lambda state: scope,
         lambda state: print_benchmarks(state, names),
         dry_run=dry_run,

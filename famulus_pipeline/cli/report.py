@@ -24,9 +24,9 @@ def report(*, run: str | None = None, json: bool = False, frozen: Path | None = 
     from famulus_pipeline.project.folder import Project
 
     if frozen:
-        from famulus_pipeline.frozen.thawing import thawed
+        from famulus_pipeline.frozen.load import load_frozen
 
-        with thawed(frozen) as project:
+        with load_frozen(frozen) as project:
             _print(project.runs, run, json=json)
         say("Every checksum holds, and the tables are those that were frozen.")
         return

@@ -72,11 +72,11 @@ def review(
     from threading import Thread
 
     from famulus_pipeline.project.folder import Project
-    from famulus_pipeline.review.desk import Desk
+    from famulus_pipeline.review.review_session import ReviewSession
     from famulus_pipeline.review.server import ReviewServer
 
     project = Project.open()
-    desk = Desk(_evidence(project, run), with_sample=sample)
+    desk = ReviewSession(_evidence(project, run), with_sample=sample)
     with ReviewServer(project, desk, port) as server, suppress(KeyboardInterrupt):
         say("Each verdict is saved at once. Finish with q on the page, or Ctrl-C here.")
         print(server.url, flush=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from famulus_pipeline.gold.seals import faults_at, not_yet_recorded, sealed_gold, typed_gold
+from famulus_pipeline.gold.checksums import faults_at, not_yet_recorded, sealed_gold, typed_gold
 from famulus_pipeline.gold.verdicts import Verdict, add_verdicts
 from famulus_pipeline.logic.relations import impossible_cells
 from famulus_pipeline.project.errors import InputError

@@ -8,8 +8,8 @@ from typing import Any
 import polars as pl
 
 from famulus_pipeline.corpus.store import all_sentences
+from famulus_pipeline.gold.checksums import seal
 from famulus_pipeline.gold.edits import benchmark_file, take_in_edits
-from famulus_pipeline.gold.seals import seal
 from famulus_pipeline.gold.verdicts import Texts, Verdict, read_verdicts, standing
 from famulus_pipeline.logic.relations import impossible_cells
 from famulus_pipeline.project.files import write_json

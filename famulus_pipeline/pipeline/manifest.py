@@ -63,7 +63,7 @@ def describe_outputs(project: Project, paths: Iterable[Path]) -> dict[str, Outpu
     }
 
 
-def spoilt_output(project: Project, manifest: Manifest) -> str | None:
+def changed_output(project: Project, manifest: Manifest) -> str | None:
     """What is wrong with the first output that is no longer as it was written."""
     for name, output in manifest.outputs.items():
         path = project.home / name

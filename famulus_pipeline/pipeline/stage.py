@@ -11,10 +11,10 @@ from famulus_pipeline.llm.models import resolve
 from famulus_pipeline.pipeline.manifest import (
     Manifest,
     Partition,
+    changed_output,
     describe_outputs,
     load_manifest,
     save_manifest,
-    spoilt_output,
 )
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
@@ -173,7 +173,7 @@ class State:
     def intact(self, partition: Partition) -> bool:
         """Whether the outputs of some build are there, current or not."""
         manifest = self.manifest(partition)
-        return manifest is not None and spoilt_output(self.project, manifest) is None
+        return manifest is not None and changed_output(self.project, manifest) is None
 
     def why_stale(self, partition: Partition) -> str | None:
         """Why the outputs do not follow from the partition's own inputs; None if they do."""
@@ -187,7 +187,9 @@ class State:
         if (manifest := self.manifest(partition)) is None:
             return "never built"
         changed = [name for name, now in fingerprint.items() if manifest.inputs.get(name) != now]
-        return f"{', '.join(changed)} changed" if changed else spoilt_output(self.project, manifest)
+        return (
+            f"{', '.join(changed)} changed" if changed else changed_output(self.project, manifest)
+        )
 
     def why_due(self, partition: Partition) -> str | None:
         """Why the partition needs a build: it is stale, or its last build left work."""

@@ -8,8 +8,14 @@ from typing import Any
 
 import polars as pl
 
+from famulus_pipeline.gold.checksums import (
+    faults_at,
+    not_yet_recorded,
+    seal,
+    sealed_gold,
+    typed_gold,
+)
 from famulus_pipeline.gold.export import provenance_of
-from famulus_pipeline.gold.seals import faults_at, not_yet_recorded, seal, sealed_gold, typed_gold
 from famulus_pipeline.gold.verdicts import (
     WITHDRAWN,
     Gold,

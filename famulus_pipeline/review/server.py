@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from famulus_pipeline.project.errors import FamulusError, InputError, first_fault
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.review.desk import Desk, Judgement, Place
+from famulus_pipeline.review.review_session import Judgement, Place, ReviewSession
 
 _PAGE = Path(__file__).parent / "page"
 _FILES = {
@@ -39,7 +39,7 @@ class ReviewServer(ThreadingTCPServer):
     # A browser keeps idle connections open, which must neither block others nor the exit.
     daemon_threads = allow_reuse_address = True
 
-    def __init__(self, project: Project, desk: Desk, port: int) -> None:
+    def __init__(self, project: Project, desk: ReviewSession, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except (OSError, OverflowError) as error:

@@ -17,7 +17,7 @@ from famulus_pipeline_tests.assets.deployment import (
     start,
     statuses,
 )
-from famulus_pipeline_tests.assets.ordeals import Disturbances
+from famulus_pipeline_tests.assets.fault_injection import Disturbances
 from famulus_pipeline_tests.mock_llm import HANG, MockLlm
 from famulus_pipeline_tests.two_collections import SETTINGS, declare, edit_page, page
 

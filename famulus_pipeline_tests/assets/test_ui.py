@@ -3,7 +3,7 @@
 import pytest
 
 from famulus_pipeline_tests.assets.deployment import not_fresh, serving, statuses, until
-from famulus_pipeline_tests.assets.ordeals import backfill
+from famulus_pipeline_tests.assets.fault_injection import backfill
 from famulus_pipeline_tests.browser import open_page
 from famulus_pipeline_tests.mock_llm import HANG, MockLlm
 from famulus_pipeline_tests.two_collections import SETTINGS, declare, edit_page, page

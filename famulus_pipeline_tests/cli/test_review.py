@@ -10,7 +10,7 @@ from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.leaderboard import current_runs, read_leaderboard
 from famulus_pipeline.review.audit_file import audit_file
-from famulus_pipeline.review.desk import Desk, Judgement, Place
+from famulus_pipeline.review.review_session import Judgement, Place, ReviewSession
 from famulus_pipeline.runs.store import load_predictions, load_run
 from famulus_pipeline_tests.mock_llm import MockLlm
 from famulus_pipeline_tests.small_project import (
@@ -111,7 +111,7 @@ def test_an_empty_folder_is_told_what_to_run(famulus, home, command):
 
 def test_the_report_has_the_samples_estimate_and_no_private_text(project, famulus):
     declare(project, settings=SETTINGS.replace('"pages"', '"pages"\nprivate = true'))
-    desk = Desk(evidence_of(project))
+    desk = ReviewSession(evidence_of(project))
     view = desk.show(Place(list="constructed"))
     for _ in range(8):
         ids = {name: view["pair"][name] for name in ("probe_id", "sentence_id")}

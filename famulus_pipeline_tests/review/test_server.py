@@ -5,14 +5,14 @@ import pytest
 
 from famulus_pipeline.gold.verdicts import read_verdicts
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.review.desk import Desk
+from famulus_pipeline.review.review_session import ReviewSession
 from famulus_pipeline.review.server import ReviewServer
 from famulus_pipeline_tests.small_project import evidence_of
 
 
 @pytest.fixture
 def server(project):
-    with ReviewServer(project, Desk(evidence_of(project)), 0) as server:
+    with ReviewServer(project, ReviewSession(evidence_of(project)), 0) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -51,7 +51,7 @@ def _stats(state: State) -> dict[str, object]:
 
 class BenchmarkFile(Stage):
     name = "benchmark.json"
-    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/seals.py")
+    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/checksums.py")
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         return {

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from famulus_pipeline.corpus.declared import declared_collections
-from famulus_pipeline.pipeline.wishes import HarvestWish
+from famulus_pipeline.pipeline.overrides import HarvestOverrides
 from famulus_pipeline.project.declaration import Declaration
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
@@ -15,7 +15,7 @@ PRIVATE = SETTINGS + "private = true\nper-doc = 2\n"
 
 def harvest(home, root, *collections):
     declaration = Declaration(Project.open(home))
-    HarvestWish(Path(root), list(collections), [], None).declare(declaration)
+    HarvestOverrides(Path(root), list(collections), [], None).declare(declaration)
     assert declaration.save()
     return declared_collections(Project.open(home))["kepler"]
 

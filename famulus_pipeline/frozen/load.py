@@ -22,7 +22,7 @@ from famulus_pipeline.runs.store import load_run
 
 
 @contextmanager
-def thawed(archive: Path) -> Iterator[Project]:
+def load_frozen(archive: Path) -> Iterator[Project]:
     """A temporary project with the archive's runs, and a leaderboard computed from them anew.
 
     A failed checksum is an error at once. Tables that differ from the frozen ones are an error

@@ -3,7 +3,7 @@ import pytest
 from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, standing
 from famulus_pipeline.logic.relations import CELLS, RELATIONS
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.review.desk import QUEUE, Desk, Judgement, Place
+from famulus_pipeline.review.review_session import QUEUE, Judgement, Place, ReviewSession
 from famulus_pipeline.review.sample import sample_counts
 from famulus_pipeline_tests.llm.archive import statements, write_page
 from famulus_pipeline_tests.small_project import (
@@ -17,7 +17,7 @@ from famulus_pipeline_tests.small_project import (
 
 @pytest.fixture
 def desk(project):
-    return Desk(evidence_of(project))
+    return ReviewSession(evidence_of(project))
 
 
 def judge(desk, view, label):
@@ -57,7 +57,7 @@ def test_undo_goes_back_step_by_step_even_after_a_restart(project, desk):
     judge(desk, second, None)
     judge(desk, first, first["pair"]["gold"])
 
-    desk = Desk(evidence_of(project))
+    desk = ReviewSession(evidence_of(project))
     assert desk.undo()["pair"]["label"] == "entails|contrary"
     assert desk.undo()["pair"]["probe_id"] == second["pair"]["probe_id"]
     assert desk.undo()["pair"]["verdict"] is None
@@ -98,7 +98,7 @@ def test_the_context_is_the_page_and_a_little_of_the_next(project):
     later = statements(300)[-5:]
     write_page(project.home / PAGE.replace("0001", "0002"), later)
     rebuild_gold(project)
-    context = find(Desk(evidence_of(project)), sentence=SENTENCES[-1])["pair"]["context"]
+    context = find(ReviewSession(evidence_of(project)), sentence=SENTENCES[-1])["pair"]["context"]
     assert context["before"] == " ".join(SENTENCES[:-1:2])
     assert (context["text"], context["after"]) == (SENTENCES[-1], " ".join(later[:2]))
     assert [page["path"] for page in context["pages"]] == ["notes/book0/page_0001.xml"]
@@ -108,5 +108,5 @@ def test_with_an_empty_queue_the_page_begins_with_a_sample(project, desk):
     assert desk.setup()["first"] == QUEUE
     evidence = evidence_of(project)
     add_verdicts(project, [verdict(*pair) for pair in evidence.pairs["sentence", "probe"].rows()])
-    desk = Desk(evidence)
+    desk = ReviewSession(evidence)
     assert desk.setup()["first"] == "constructed" and desk.show(Place())["pair"] is None

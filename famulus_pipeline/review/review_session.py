@@ -58,7 +58,7 @@ class Judgement(BaseModel):
     note: str = ""
 
 
-class Desk:
+class ReviewSession:
     """The queue and the random samples of one sitting. It takes one call at a time."""
 
     def __init__(self, evidence: Evidence, *, with_sample: bool = False) -> None:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from famulus_pipeline.gold.seals import seal, sealed_gold, typed_gold
+from famulus_pipeline.gold.checksums import seal, sealed_gold, typed_gold
 from famulus_pipeline.logic.relations import LABELS, gold_of
 
 labels = st.sets(st.sampled_from(LABELS), min_size=1).map(gold_of)

@@ -31,7 +31,7 @@ _NO_COLLECTION = "The project has no collection of pages yet. Run `famulus-logic
 
 
 @dataclass
-class HarvestWish:
+class HarvestOverrides:
     """It adds or updates the collections that it names, and removes none."""
 
     root: Path | None
@@ -122,7 +122,7 @@ def _setting(project: Project, path: Path) -> str:
 
 
 @dataclass(frozen=True)
-class ProbeWish:
+class ProbeOverrides:
     """What it leaves unsaid stays as each collection has it."""
 
     model: str | None
@@ -174,7 +174,7 @@ class ProbeWish:
 
 
 @dataclass(frozen=True)
-class BenchWish:
+class BenchOverrides:
     """A classifier to put on the leaderboard."""
 
     spec: ClassifierSpec
