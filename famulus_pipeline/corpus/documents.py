@@ -24,6 +24,12 @@ class Source(NamedTuple):
     ocr_model: str | None
     sha256: str
     mtime: int
+    printed_page: str | None = None
+    author: str | None = None
+    title: str | None = None
+    year: int | None = None
+    image: str | None = None
+    region: str | None = None
 
 
 @dataclass

@@ -14,7 +14,7 @@ import polars as pl
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.files import file_name, read_json, write_json
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.tables import SENTENCES
+from famulus_pipeline.project.tables import SENTENCES, scan_sentences
 
 CATALOGUE = "catalogue.json"
 
@@ -66,7 +66,7 @@ def stretches(folder: Path, entries: Sequence[Entry]) -> Iterator[pl.LazyFrame]:
             follows = bool(spans) and spans[-1][1] == entry.offset
             spans.append((spans.pop()[0] if follows else entry.offset, entry.offset + entry.rows))
         for start, end in spans:
-            yield pl.scan_parquet(folder / shard, glob=False).slice(start, end - start)
+            yield scan_sentences(folder / shard).slice(start, end - start)
 
 
 def reusable_entries(folder: Path) -> dict[str, Entry]:

@@ -11,7 +11,7 @@ from famulus_pipeline.corpus.documents import DocumentText
 from famulus_pipeline.corpus.language import language_column, spaced_words
 from famulus_pipeline.corpus.page import MARKS
 from famulus_pipeline.corpus.reading import readings
-from famulus_pipeline.project.tables import PROVENANCE, SENTENCES
+from famulus_pipeline.project.tables import PROVENANCE, SENTENCES, conform
 
 _SOURCES = pl.Schema({**PROVENANCE.to_schema(), "mtime": pl.Int64()})
 _AT_ONCE = 25_000  # sentences of one document, which bounds the memory for a very long one
@@ -60,7 +60,7 @@ def _judged(
         id=_ids(frame),
         provenance=_provenance(frame, pages),
     )
-    return frame.with_columns(dropped=why_dropped(frame)).select(SENTENCES.names())
+    return conform(frame.with_columns(dropped=why_dropped(frame)), SENTENCES)
 
 
 def _owners(documents: Mapping[str, DocumentText]) -> pl.DataFrame:

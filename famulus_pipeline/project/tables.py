@@ -1,16 +1,24 @@
 """The columns of the tables that pass from stage to stage."""
 
 import hashlib
+from pathlib import Path
 
 import polars as pl
 
 PROVENANCE = pl.Struct(
     {
         "path": pl.String(),  # from the archive's root, with forward slashes
-        "page": pl.Int64(),  # the number in the file's name, or the count of TEI page breaks
+        "page": pl.Int64(),  # the scan: from METS, the file's name, or the count of page breaks
         "ocr_model": pl.String(),
         "sha256": pl.String(),
         "mtime": pl.String(),  # ISO 8601, UTC
+        # The following are null where the files do not say.
+        "printed_page": pl.String(),  # as the page itself is numbered: 17, xiv, 3v
+        "author": pl.String(),
+        "title": pl.String(),
+        "year": pl.Int64(),
+        "image": pl.String(),  # the scan's file name or address, as the page gives it
+        "region": pl.String(),  # x,y,width,height around the sentence's lines on the scan
     }
 )
 
@@ -25,6 +33,7 @@ SENTENCES = pl.Schema(
         "position": pl.Int64(),  # among all sentences of the document, dropped ones included
         "dropped": pl.String(),  # why it is no Aussage; null for a statement
         "provenance": pl.List(PROVENANCE),
+        "standalone": pl.Boolean(),  # whether it can be understood without its neighbours
     }
 )
 
@@ -107,6 +116,17 @@ def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
         for name, dtype in schema.items()
     ).select(schema.names())
+
+
+def scan_sentences(path: Path) -> pl.LazyFrame:
+    """A Parquet file of ``SENTENCES``. Columns that an earlier release did not write are null."""
+    return pl.scan_parquet(
+        path,
+        glob=False,
+        schema=SENTENCES,
+        missing_columns="insert",
+        cast_options=pl.ScanCastOptions(missing_struct_fields="insert"),
+    )
 
 
 def table_sha256(frame: pl.DataFrame) -> str:

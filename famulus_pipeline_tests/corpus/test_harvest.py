@@ -35,6 +35,7 @@ def test_provenance_names_path_page_hash_and_time(archive):
                 "sha256": hashlib.sha256(path.read_bytes()).hexdigest(),
                 "mtime": "1970-01-02T00:00:00Z",
             }
+            | dict.fromkeys(["printed_page", "author", "title", "year", "image", "region"])
         ]
     ]
 
