@@ -9,21 +9,18 @@ from famulus_pipeline.project.files import file_name
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report import board_tables as tables
 from famulus_pipeline.report.drawing import Drawing
-from famulus_pipeline.report.exports import write_files
 from famulus_pipeline.report.heat_maps import matrix_map, trap_map
 from famulus_pipeline.report.markdown import escape, pipe_table, table_markdown
+from famulus_pipeline.report.output_folder import RESULTS_FILE, docs_folder
 from famulus_pipeline.report.plots import ranking_plot
 from famulus_pipeline.report.standings import Board, Leaderboard
 from famulus_pipeline.report.table import Cell, Table
 from famulus_pipeline.report.wording import Wording
 
-# The folder may hold a user's own files too, so only figures with this prefix are ever removed.
-_FIGURE = "famulus-figure-"
-
 
 def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
     """Write the catalogues and the current results as Markdown and SVG. It needs no Quarto."""
-    words, folder = Wording("de"), project.home / "docs" / "tables"
+    words = Wording("de")
     files = {f"famulus-{table.name}.md": pipe_table(table) + "\n" for table in _catalogues(words)}
     results = []
     for board in leaderboard["boards"]:
@@ -31,13 +28,13 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
         results += [escape(words.board_note(board))]
         results += map(table_markdown, tables.leaderboard_tables(board, words))
         for drawing in _drawings(board, words):
-            name = f"{_FIGURE}{file_name(board['board'])}-{drawing.name}.svg"
+            name = f"famulus-figure-{file_name(board['board'])}-{drawing.name}.svg"
             files[name] = drawing.svg()
             results.append(f"![](tables/{name}){{width={min(drawing.width / 7.6, 100):.0f}%}}")
     if leaderboard["waiting"]:
         results.append(escape(words("still_missing", names=", ".join(leaderboard["waiting"]))))
-    files["famulus-results.md"] = "\n\n".join(results or [words("no_runs")]) + "\n"
-    return write_files(folder, files, folder.glob(f"{_FIGURE}*.svg"))
+    files[RESULTS_FILE] = "\n\n".join(results or [words("no_runs")]) + "\n"
+    return docs_folder(project).replace(files)
 
 
 def _drawings(board: Board, words: Wording) -> Iterator[Drawing]:

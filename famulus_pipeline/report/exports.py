@@ -2,10 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable
 
-from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.text import printable
 from famulus_pipeline.report.table import Cell, Figure, Table
 
@@ -72,19 +70,6 @@ def table_latex(table: Table, caption: str) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
-
-
-def write_files(folder: Path, texts: Mapping[str, str], stale: Iterable[Path]) -> list[Path]:
-    """Write the texts that have changed, and remove those of ``stale`` that are not among them."""
-    paths = [folder / name for name in texts]
-    for path in set(stale).difference(paths):
-        path.unlink()
-    for path, text in zip(paths, texts.values(), strict=True):
-        content = text.encode()
-        if not path.exists() or path.read_bytes() != content:
-            with replacing(path) as aside:
-                aside.write_bytes(content)
-    return paths
 
 
 def _spreadsheet_value(cell: Cell) -> object:

@@ -13,7 +13,7 @@ from famulus_pipeline.project.files import file_name, write_text
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report import board_tables as tables
 from famulus_pipeline.report.drawing import Drawing
-from famulus_pipeline.report.exports import table_csv, table_latex, write_files
+from famulus_pipeline.report.exports import table_csv, table_latex
 from famulus_pipeline.report.gold_account import (
     About,
     gold_summary,
@@ -22,15 +22,13 @@ from famulus_pipeline.report.gold_account import (
 )
 from famulus_pipeline.report.heat_maps import matrix_map, trap_map
 from famulus_pipeline.report.matrix_table import class_table, matrix_tables
+from famulus_pipeline.report.output_folder import REPORT_FILE, exports_folder
 from famulus_pipeline.report.plots import cost_plot, ranking_plot, speed_plot
 from famulus_pipeline.report.samples import PAIRS_A_CELL, cell_samples, mistakes_table, packed
 from famulus_pipeline.report.standings import APART, Board, Entry, Leaderboard
 from famulus_pipeline.report.table import Table
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.scoring.metrics import FAMILY_LABELS
-
-REPORT_FILE = "report.html"
-EXPORTS = "exports"
 
 _MATRICES = ("matrix", "coarse_matrix")
 #: A table or figure of the page, with the name of its files but for their ending.
@@ -64,10 +62,9 @@ def write_report(project: Project, leaderboard: Leaderboard, about: About) -> li
     html = templates.get_template("report.html").render(
         sections=sections, waiting=leaderboard["waiting"], relations=RELATIONS, data=data
     )
-    report, exports = project.runs / REPORT_FILE, project.runs / EXPORTS
-    write_text(report, html)
-    earlier = [path for path in exports.glob("*/*") if path.suffix in (".csv", ".tex", ".svg")]
-    return [report, *write_files(exports, page.files, earlier)]
+    exports = exports_folder(project).replace(page.files)
+    write_text(project.runs / REPORT_FILE, html)
+    return [project.runs / REPORT_FILE, *exports]
 
 
 @dataclass
