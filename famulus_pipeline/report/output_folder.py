@@ -46,6 +46,8 @@ class OutputFolder:
         A user's file that is in the way is renamed, as ``ranking.tex`` to ``ranking.edited.tex``.
         """
         before, own = self._written(), set(self.own_files())
+        # Without any record of what we wrote, the files that have our names are taken for ours.
+        recorded = bool(before) or (self.path / _LIST).exists()
         contents = {name: text.encode() for name, text in texts.items()}
         # Both versions count as ours meanwhile, so that a kill leaves none to pass for the user's.
         self._list(before | _entries(contents))
@@ -53,7 +55,7 @@ class OutputFolder:
             if (path := self.path / name).exists():
                 if path.read_bytes() == content:
                     continue
-                if before and path not in own:
+                if recorded and path not in own:
                     _set_aside(path)
             with replacing(path) as aside:
                 aside.write_bytes(content)

@@ -60,7 +60,7 @@ def test_old_figures_go_and_a_users_own_files_stay(project):
     own = project.home / "docs" / "tables" / "mine.svg"
     own.write_text("<svg/>")
     files = write_docs_tables(project, build_leaderboard(project.runs, [], {}))
-    assert set(own.parent.iterdir()) == {own, *files}
+    assert set(own.parent.glob("[!.]*")) == {own, *files}
 
 
 @pytest.mark.quarto
