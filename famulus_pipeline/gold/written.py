@@ -62,7 +62,7 @@ def write_probes(
             waiting |= _write(ask, batch)
         left = {sentence.id for sentence in job.due()}
         if len(left) < len(due):
-            save_store(project, name, due[0].store)
+            save_store(project, name, due[0].store, private=collection.private)
         unusable = left - waiting
 
         if verifier and (unverified := job.unverified(verifier)):
@@ -71,7 +71,7 @@ def write_probes(
             answers[verifier] += judge.answers
             for store in job.stores:
                 if store.sentences:
-                    save_store(project, name, store)
+                    save_store(project, name, store, private=collection.private)
     return Written(
         waiting=len(waiting),
         not_statements=sum(bool(s.entry.prompts and not s.entry.probes) for s in job.sentences),

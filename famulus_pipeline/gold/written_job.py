@@ -7,7 +7,7 @@ import polars as pl
 
 from famulus_pipeline.bilateral.cells import ProbeList
 from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, check_request, writing_request
-from famulus_pipeline.gold.written_store import Entry, Probe, Store, load_stores
+from famulus_pipeline.gold.written_store import Probe, ProbedSentence, Store, load_stores
 from famulus_pipeline.llm.models import identity, same_model
 from famulus_pipeline.llm.request import Request
 from famulus_pipeline.project.folder import Project
@@ -25,9 +25,9 @@ class Sentence(NamedTuple):
     store: Store
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> ProbedSentence:
         """What the store holds for it, or an empty entry that is not in the store."""
-        return self.store.sentences.get(self.id) or Entry(sentence=self.reading)
+        return self.store.sentences.get(self.id) or ProbedSentence(sentence=self.reading)
 
     def writing(self) -> Request[list[Probe]]:
         """The request for its probes."""

@@ -1,8 +1,11 @@
 """Model-written probes, kept as source data in ``data/probes/<collection>/<model>.json``.
 
-Nothing here is ever replaced by a later call: probes are added, until the user drops a model's.
+Those of a private collection are in ``data/private/probes/``. Nothing here is ever replaced by a
+later call: probes are added, until the user drops a model's.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +16,7 @@ from famulus_pipeline.llm.models import identity
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
 from famulus_pipeline.logic.relations import CELLS, LABELS, label_of
 from famulus_pipeline.project.errors import InputError, first_fault
-from famulus_pipeline.project.files import file_name, read_json, write_json
+from famulus_pipeline.project.files import file_name, read_json, sweep_partial_files, write_json
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 
@@ -56,7 +59,7 @@ class Probe(_Record):
         return self.cells is not None and label_of(self.cells) == self.label
 
 
-class Entry(_Record):
+class ProbedSentence(_Record):
     """What one model wrote for one sentence. It has no probes if the sentence is no Aussage."""
 
     sentence: str
@@ -69,22 +72,49 @@ class Store(_Record):
     """One model's work on one collection."""
 
     generator: str
-    sentences: dict[str, Entry] = Field(default_factory=dict)
+    sentences: dict[str, ProbedSentence] = Field(default_factory=dict)
 
 
 def store_files(project: Project, name: str) -> list[Path]:
-    """A collection's files, one for each model."""
-    return sorted(_folder(project, name).glob("[!.]*.json"))
+    """A collection's files, one for each model, whether they are kept as private or not."""
+    found = (path for folder in _folders(project, name) for path in folder.glob("[!.]*.json"))
+    return sorted(found, key=lambda path: (path.name, path))
 
 
 def load_stores(project: Project, name: str) -> list[Store]:
     """All that models have written for a collection."""
-    return [_load(path) for path in store_files(project, name)]
+    return _merged(map(_load, store_files(project, name)))
 
 
-def save_store(project: Project, name: str, store: Store) -> None:
+def save_store(project: Project, name: str, store: Store, *, private: bool) -> None:
     """Replace a model's file. The caller has held ``store_lock`` since it read the file."""
-    write_json(_file(project, name, store.generator), store.model_dump())
+    target = _folder(project.data_of(private=private), name) / _file_name(store.generator)
+    write_json(target, store.model_dump())
+    for path in _files_of(project, name, store.generator):
+        if path != target:
+            path.unlink()
+
+
+def place_probes(project: Project, name: str, *, private: bool) -> None:
+    """Move a collection's files to where its privacy says they belong.
+
+    It may be repeated, and a call that is killed loses nothing.
+    """
+    public, hidden = _folders(project, name)
+    if (source := public if private else hidden).is_dir():
+        with store_lock(project, name):
+            _move(source, _folder(project.data_of(private=private), name))
+
+
+def rename_probes(project: Project, old: str, new: str) -> None:
+    """Move a collection's files to its new name. Private ones stay private.
+
+    It may be repeated, and a call that is killed loses nothing.
+    """
+    for source, target in zip(_folders(project, old), _folders(project, new), strict=True):
+        if source != target and source.is_dir():
+            with store_lock(project, min(old, new)), store_lock(project, max(old, new)):
+                _move(source, target)
 
 
 def store_lock(project: Project, name: str) -> BaseFileLock:
@@ -94,13 +124,13 @@ def store_lock(project: Project, name: str) -> BaseFileLock:
 
 def drop_probes(project: Project, name: str, model: str) -> int:
     """Remove what a model wrote for a collection, and count the probes. Its answers stay cached."""
-    path = _file(project, name, model)
-    if not path.exists():
+    if not _files_of(project, name, model):
         return 0
     with store_lock(project, name):
-        store = _load(path)
-        path.unlink()
-    return sum(len(entry.probes) for entry in store.sentences.values())
+        stores = _merged(map(_load, paths := _files_of(project, name, model)))
+        for path in paths:
+            path.unlink()
+    return sum(len(entry.probes) for store in stores for entry in store.sentences.values())
 
 
 def stored_probes(project: Project, name: str) -> "pl.DataFrame":
@@ -129,9 +159,8 @@ def stored_probes(project: Project, name: str) -> "pl.DataFrame":
 
 def seen_by(project: Project, name: str, model: str) -> set[str]:
     """The ids of the sentences for which this model has answered."""
-    path = _file(project, name, model)
-    entries = _load(path).sentences if path.exists() else {}
-    return {sentence_id for sentence_id, entry in entries.items() if entry.prompts}
+    stores = map(_load, _files_of(project, name, model))
+    return {id_ for store in stores for id_, entry in store.sentences.items() if entry.prompts}
 
 
 def non_statements(project: Project, name: str) -> set[str]:
@@ -153,10 +182,49 @@ def _load(path: Path) -> Store:
         raise InputError(f"{path}: {first_fault(error)}. Mend or remove the file.") from error
 
 
-def _folder(project: Project, name: str) -> Path:
-    return project.data / "probes" / file_name(name)
+def _merged(stores: Iterable[Store]) -> list[Store]:
+    """One store for each model. It has two if git has brought back a file that was moved."""
+    merged: dict[str, Store] = {}
+    for store in stores:
+        if (first := merged.setdefault(_file_name(store.generator), store)) is store:
+            continue
+        for sentence_id, entry in store.sentences.items():
+            kept = first.sentences.setdefault(sentence_id, entry)
+            kept.prompts = list(dict.fromkeys(kept.prompts + entry.prompts))
+            probes = {probe.probe: probe for probe in kept.probes}
+            for probe in entry.probes:
+                probes.setdefault(probe.probe, probe).objections |= probe.objections
+            kept.probes = list(probes.values())
+    return list(merged.values())
 
 
-def _file(project: Project, name: str, model: str) -> Path:
+def _move(source: Path, target: Path) -> None:
+    """A file leaves ``source`` only when ``target`` has all that it holds."""
+    for path in source.glob("[!.]*.json"):
+        if (twin := target / path.name).exists():
+            write_json(twin, _merged([_load(twin), _load(path)])[0].model_dump())
+            path.unlink()
+        else:
+            target.mkdir(parents=True, exist_ok=True)
+            path.replace(twin)
+    # What a killed writer has left holds sentences too.
+    sweep_partial_files(source)
+    with suppress(OSError):  # The user's own files stay, and with them the folder.
+        source.rmdir()
+
+
+def _folder(data: Path, name: str) -> Path:
+    return data / "probes" / file_name(name)
+
+
+def _folders(project: Project, name: str) -> tuple[Path, Path]:
+    return _folder(project.data, name), _folder(project.private_data, name)
+
+
+def _files_of(project: Project, name: str, model: str) -> list[Path]:
+    return [path for path in store_files(project, name) if path.name == _file_name(model)]
+
+
+def _file_name(model: str) -> str:
     """The same for all spellings of a model's name."""
-    return _folder(project, name) / f"{file_name('-'.join(identity(model)))}.json"
+    return f"{file_name('-'.join(identity(model)))}.json"

@@ -38,7 +38,7 @@ def test_an_import_is_declared_built_and_stays_private_when_replaced(famulus, ta
 
     again = famulus("import", table, *options, "--distractors")
     collection = Project.open().settings.collections["Übung"]
-    assert "Replaced data/imported/" in again.stderr
+    assert "Replaced data/private/imported/" in again.stderr
     assert collection.private
     assert collection.distractors
 
