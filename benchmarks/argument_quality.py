@@ -13,13 +13,14 @@ from pathlib import Path
 from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.agreement import Overlap, agreement
-from famulus_pipeline.argument.graph import Step, arrange
-from famulus_pipeline.argument.judges.nli import NliJudge
-from famulus_pipeline.argument.judges.oracle import Oracle
+from famulus_pipeline.argument.graph import arrange
 from famulus_pipeline.argument.reconstruction import Proposals, reconstruct
 from famulus_pipeline.argument.sections.loading import checked
 from famulus_pipeline.argument.sections.published import entailment_trees, microtext
 from famulus_pipeline.classifiers.nli.scores import NliScorer
+from famulus_pipeline.judges.nli import NliJudge
+from famulus_pipeline.judges.oracle import Oracle
+from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline_tests.planted_arguments import plant
@@ -84,7 +85,8 @@ def neighbours(passage, direction):
 
 
 def public():
-    nli = NliJudge(NliScorer(Project.open()).score)
+    scorer = NliScorer(Project.open())
+    nli = NliJudge(lambda pairs: scorer.score(pairs).probabilities.tolist())
 
     def searched(passage, judge):
         proposals = Proposals(proposers.similar(passage.units(), 3), blind=True)
@@ -99,7 +101,9 @@ def public():
         "link to the previous": lambda passage: neighbours(passage, -1),
         "`similar`, `nli`": lambda passage: searched(passage, nli),
         "`reading`, `nli`": offered,
-        "`similar`, oracle": lambda passage: searched(passage, Oracle(passage.readings["gold"])),
+        "`similar`, oracle": lambda passage: searched(
+            passage, Oracle(passage.readings["gold"].as_rules())
+        ),
     }
     for name, passages in public_sections():
         for method, graph_of in methods.items():

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
-from famulus_pipeline.argument.judges.protocol import Judgement
 from famulus_pipeline.argument.passage import Passage
+from famulus_pipeline.judges.protocol import Judgement
 
 
 class TruthTable:

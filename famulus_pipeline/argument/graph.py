@@ -2,33 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import networkx as nx
 
-
-class Step(NamedTuple):
-    """One linked premise set for a conclusion, by the ids of units."""
-
-    premises: tuple[str, ...]
-    conclusion: str
-    supplied: str | None = None
-    """The text of a premise that the step needs and the author does not state."""
-
-    @property
-    def size(self) -> int:
-        """The number of premises, the supplied one included."""
-        return len(self.premises) + (self.supplied is not None)
-
-    @property
-    def edges(self) -> list[tuple[str, str]]:
-        """Each stated premise with the conclusion."""
-        return [(premise, self.conclusion) for premise in self.premises]
-
-    @property
-    def assumed(self) -> frozenset[str]:
-        """All that the step rests on, as ``closure`` takes it."""
-        return frozenset((*self.premises, self.supplied) if self.supplied else self.premises)
+from famulus_pipeline.logic.steps import Step, closure
 
 
 @dataclass(frozen=True)
@@ -73,16 +50,6 @@ class Graph:
         """The thesis, and all that is a premise or a conclusion."""
         linked = {node for step in self.steps for edge in step.edges for node in edge}
         return linked | ({self.thesis} if self.thesis else set())
-
-
-def closure(given: Iterable[str], steps: Iterable[Step]) -> set[str]:
-    """The given units and all that the steps derive from them."""
-    known = set(given)
-    waiting = list(steps)
-    while ready := [step for step in waiting if step.assumed <= known]:
-        known.update(step.conclusion for step in ready)
-        waiting = [step for step in waiting if step.conclusion not in known]
-    return known
 
 
 def arrange(

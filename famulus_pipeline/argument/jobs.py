@@ -10,15 +10,13 @@ from typing import Any
 from famulus_pipeline.argument.agreement import agreement
 from famulus_pipeline.argument.asking import Asker, WouldSendError
 from famulus_pipeline.argument.example_files import locate
-from famulus_pipeline.argument.judges.choice import (
+from famulus_pipeline.argument.judge_names import (
     ORACLE,
     check_judge,
     judge_version,
     language_model,
-    model_judge,
 )
-from famulus_pipeline.argument.judges.protocol import Judgement
-from famulus_pipeline.argument.method import Method
+from famulus_pipeline.argument.method import Method, model_judge
 from famulus_pipeline.argument.passage import Passage
 from famulus_pipeline.argument.reconstruction import Argument, reconstruct
 from famulus_pipeline.argument.sections.loading import load_passage
@@ -29,6 +27,7 @@ from famulus_pipeline.argument.views.outline import outline, tally
 from famulus_pipeline.argument.views.page import page
 from famulus_pipeline.argument.views.record import argument_record, scores_record, section_record
 from famulus_pipeline.argument.views.triad_summary import triad_summary
+from famulus_pipeline.judges.protocol import Judgement
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.errors import UnfinishedError
@@ -38,7 +37,7 @@ from famulus_pipeline.project.hashing import code_version, short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.settings import Section
 
-_CODE = ("argument", "logic", "llm/definitions.txt")
+_CODE = ("argument", "judges", "logic", "llm/definitions.txt")
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,6 @@ class Stored:
         return "\n".join(
             f"    {line}" for entry in self.lines for line in entry.splitlines() or [""]
         )
-
-
-def models_named(*specs: str | None) -> list[str]:
-    """The language models among these judges and proposers."""
-    return [model for spec in specs if (model := language_model(spec))]
 
 
 def run_triads(
@@ -180,7 +174,7 @@ def _judged(
     check_judge(judge)
     if judge == ORACLE:
         return [Judgement(triad.gold_cells, triad.rule or "") for triad in content.triads]
-    questions = [triad.question(number) for number, triad in enumerate(content.triads)]
+    questions = [triad.question for triad in content.triads]
     return model_judge(project, judge, asker, progress)(questions)
 
 

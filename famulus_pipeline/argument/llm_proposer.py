@@ -6,12 +6,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from famulus_pipeline.argument.asking import Asker
-from famulus_pipeline.argument.graph import Step
 from famulus_pipeline.argument.passage import MAX_CHARACTERS, Passage, Sentence, Unit
 from famulus_pipeline.argument.reconstruction import Proposals
 from famulus_pipeline.argument.sections.inferences import open_to_splitting, with_units
 from famulus_pipeline.llm.prompts import as_data, load_prompt, object_schema
 from famulus_pipeline.llm.request import Request
+from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.project.errors import UnfinishedError
 
 # With a request a sentence in each of the judge's three rounds, these keep the total under 4.

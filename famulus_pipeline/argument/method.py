@@ -1,21 +1,23 @@
 """Which proposer and which judge work on a section, and within what limits."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.asking import Asker
-from famulus_pipeline.argument.judges.choice import (
+from famulus_pipeline.argument.judge_names import (
     ORACLE,
     check_judge,
     language_model,
-    model_judge,
 )
-from famulus_pipeline.argument.judges.oracle import Oracle
-from famulus_pipeline.argument.judges.protocol import Judge
 from famulus_pipeline.argument.llm_proposer import LlmProposer
 from famulus_pipeline.argument.passage import MAX_PREMISES, Passage, Reading
 from famulus_pipeline.argument.reconstruction import Proposals
+from famulus_pipeline.judges.nli import NliJudge
+from famulus_pipeline.judges.oracle import Oracle
+from famulus_pipeline.judges.protocol import Judge
+from famulus_pipeline.judges.steps import StepJudge
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.progress import Progress
@@ -90,10 +92,22 @@ class Method:
     ) -> Judge:
         """The judge itself."""
         if self.judge == ORACLE and (gold := self.gold(passage)):
-            return Oracle(gold)
+            return Oracle(gold.as_rules())
         # A model offers few sets for a sentence; a search, more than fit in one request.
         per_request = None if language_model(self.proposer) else _SETS_PER_REQUEST
         return model_judge(project, self.judge, asker, progress, per_request)
+
+
+def model_judge(
+    project: Project, name: str, asker: Asker, progress: Progress, longest: int | None = None
+) -> Judge:
+    """The judge ``llm:MODEL`` or ``nli[:MODEL]``."""
+    if model := language_model(name):
+        return StepJudge(partial(asker.ask, model), longest)
+    from famulus_pipeline.classifiers.nli.scores import NliScorer
+
+    scorer = NliScorer(project, name.partition(":")[2] or None, progress)
+    return NliJudge(lambda pairs: scorer.score(pairs).probabilities.tolist())
 
 
 def _only_reading(passage: Passage) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import permutations
 from string import ascii_lowercase
 from typing import Annotated, Any, Self
 
@@ -19,8 +20,9 @@ from pydantic import (
     model_validator,
 )
 
-from famulus_pipeline.argument.graph import Step
 from famulus_pipeline.corpus.reading import reading
+from famulus_pipeline.judges.protocol import Statement
+from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.rows import keyword
@@ -88,6 +90,11 @@ class Unit:
     def alone(cls, id: str, text: str) -> Self:
         """A unit that is a whole sentence."""
         return cls(id, id, text, _reading(text), (0, len(text)))
+
+    @property
+    def statement(self) -> Statement:
+        """As a judge gets it."""
+        return Statement(self.reading, self.id, self.context)
 
 
 class Sentence(Entry):
@@ -171,6 +178,11 @@ class Reading(Entry):
         """The ids that occur in it."""
         in_steps = {unit for step in self.steps for unit in (step.conclusion, *step.premises)}
         return in_steps.union(*self.restatements, [self.thesis] if self.thesis else [])
+
+    def as_rules(self) -> list[Step]:
+        """Its steps, and one from each restatement to the others: all that the oracle knows."""
+        pairs = (pair for equals in self.restatements for pair in permutations(equals, 2))
+        return self.as_steps() + [Step((one,), other) for one, other in pairs]
 
     def as_steps(self) -> list[Step]:
         """Its steps, each premise once."""

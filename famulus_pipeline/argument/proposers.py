@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import comb
 
-from famulus_pipeline.argument.graph import Step
 from famulus_pipeline.argument.passage import Reading, Unit
+from famulus_pipeline.logic.steps import Step
 
 #: How many units ``similar`` draws the premises of one conclusion from.
 POOL = 5

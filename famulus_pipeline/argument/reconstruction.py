@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from famulus_pipeline.argument.graph import Graph, Step, arrange
-from famulus_pipeline.argument.judges.protocol import Judge, Judgement
+from famulus_pipeline.argument.graph import Graph, arrange
 from famulus_pipeline.argument.passage import Passage, Unit
 from famulus_pipeline.argument.search import Finding, cross_check, examine, restatements
+from famulus_pipeline.judges.protocol import Judge, Judgement
+from famulus_pipeline.logic.steps import Step
 
 #: Why a unit is excluded. Where several reasons apply, the first is given.
 REASONS = {

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from famulus_pipeline.argument.graph import Step
-from famulus_pipeline.argument.judges.protocol import Judge, Judgement, Question
 from famulus_pipeline.argument.passage import Unit
+from famulus_pipeline.judges.protocol import Judge, Judgement, Question
+from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.logic.sufficiency import Outcome, deciding_cells, sufficiency
 from famulus_pipeline.project.errors import UnfinishedError
 from famulus_pipeline.project.hashing import short_id
@@ -46,7 +46,7 @@ def examine(proposed: Iterable[Step], units: Sequence[Unit], judge: Judge) -> di
 def question_on(step: Step, units: Mapping[str, Unit]) -> Question:
     """The n + 2 cells of a step."""
     cells = deciding_cells(step.size)
-    return Question(_statements(step, units), (*cells, CONVERSE) if step.size == 1 else cells)
+    return _question(_units(step, units), (*cells, CONVERSE) if step.size == 1 else cells)
 
 
 def cross_check(
@@ -65,8 +65,8 @@ def cross_check(
         for bystander in _bystanders(step, units)
     ]
     questions = [
-        Question(
-            (bystander, *_statements(step, by_id)),
+        _question(
+            (bystander, *_units(step, by_id)),
             tuple(value + deciding_cells(step.size)[0] for value in "TF"),
         )
         for step, bystander in checks
@@ -102,7 +102,13 @@ def _ask(judge: Judge, questions: list[Question]) -> list[Judgement]:
     return judgements
 
 
-def _statements(step: Step, units: Mapping[str, Unit]) -> tuple[Unit, ...]:
+def _question(units: Sequence[Unit], cells: tuple[str, ...]) -> Question:
+    # Grouping by conclusion keeps the other requests, and their cached answers, as they were
+    # when one sentence changes.
+    return Question(tuple(unit.statement for unit in units), cells, units[-1].sentence)
+
+
+def _units(step: Step, units: Mapping[str, Unit]) -> tuple[Unit, ...]:
     supplied = [Unit.alone(step.supplied, step.supplied)] if step.supplied else []
     return (*map(units.__getitem__, step.premises), *supplied, units[step.conclusion])
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ValidationError, field_validator, model_validator
 
-from famulus_pipeline.argument.judges.protocol import Question
 from famulus_pipeline.argument.passage import Entry, Id, Text, Unit
+from famulus_pipeline.judges.protocol import Question
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_label
 from famulus_pipeline.project.errors import InputError, first_fault
@@ -68,10 +68,11 @@ class Triad(Entry):
         cells = self.impossible
         return {} if cells is None else {cell: cell in cells for cell in TRIAD_CELLS}
 
-    def question(self, number: int) -> Question:
-        """All eight cells. The number sets it apart from other triads with this conclusion."""
-        texts = (self.a, self.b, self.c)
-        return Question(tuple(Unit.alone(str(number), text) for text in texts), TRIAD_CELLS)
+    @property
+    def question(self) -> Question:
+        """All eight cells."""
+        units = (Unit.alone("", text) for text in (self.a, self.b, self.c))
+        return Question(tuple(unit.statement for unit in units), TRIAD_CELLS)
 
 
 class TriadFile(Entry):

@@ -67,10 +67,11 @@ def triad(
         Print the stored run instead of tables.
     """
     from famulus_pipeline.argument import jobs
+    from famulus_pipeline.argument.judge_names import models_named
     from famulus_pipeline.llm.session import Session
     from famulus_pipeline.project.folder import Project
 
-    project, paid = Project.open(), jobs.models_named(judge)
+    project, paid = Project.open(), models_named(judge)
     path = _typed(items) if items else Path("examples/triads.json")
     with (
         progress_bars() as progress,
@@ -142,13 +143,14 @@ def argue(
         Print Argdown instead of the outline.
     """
     from famulus_pipeline.argument import jobs
+    from famulus_pipeline.argument.judge_names import models_named
     from famulus_pipeline.llm.session import Session
     from famulus_pipeline.project.folder import Project
     from famulus_pipeline.project.settings import Section
 
     if json and argdown:
         raise InputError("Choose --json or --argdown. Both are stored in any case.")
-    project, paid = Project.open(), jobs.models_named(judge, proposer)
+    project, paid = Project.open(), models_named(judge, proposer)
     # The values are checked where they are used, in the words of the command line.
     chosen = Section.model_construct(
         file=section and str(_typed(section)),

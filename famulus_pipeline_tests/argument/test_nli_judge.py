@@ -2,22 +2,20 @@ import json
 import random
 from itertools import product
 
-import numpy as np
 import pytest
 
-from famulus_pipeline.argument.graph import Step
-from famulus_pipeline.argument.judges.nli import NliJudge
-from famulus_pipeline.argument.judges.protocol import Question
 from famulus_pipeline.argument.passage import Unit
 from famulus_pipeline.argument.search import question_on
 from famulus_pipeline.argument.triad_scores import predicted
-from famulus_pipeline.classifiers.nli.scores import Scores
+from famulus_pipeline.judges.nli import NliJudge
+from famulus_pipeline.judges.protocol import Question
+from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.logic.sufficiency import sufficiency
 from famulus_pipeline.logic.support import SUPPORTS
 from famulus_pipeline.logic.triads import PATTERNS, TRIAD_CELLS
 
 UNITS = {name: Unit.alone(name, name) for name in "ABCD"}
-TRIAD = Question(tuple(UNITS[name] for name in "ABC"), TRIAD_CELLS)
+TRIAD = Question(tuple(UNITS[name].statement for name in "ABC"), TRIAD_CELLS)
 
 
 def flawless(possible):
@@ -29,7 +27,7 @@ def flawless(possible):
         values = {cell["ABCD".index(hypothesis[0])] for cell in fitting}
         return ["F" not in values, len(values) == 2, "T" not in values]
 
-    return lambda pairs: Scores(np.array([row(*pair) for pair in pairs], float), np.array([]))
+    return lambda pairs: [row(*pair) for pair in pairs]
 
 
 def test_with_a_flawless_model_no_cell_that_nli_decides_is_wrong():
@@ -64,7 +62,7 @@ def test_with_a_flawless_model_nli_decides_minimal_sufficiency():
 
 
 def test_statements_too_long_for_the_model_get_no_verdict():
-    judge = NliJudge(lambda pairs: Scores(np.full((len(pairs), 3), np.nan), np.array([])))
+    judge = NliJudge(lambda pairs: [[float("nan")] * 3 for _ in pairs])
     judgements = judge([TRIAD, question_on(Step(("A",), "B"), UNITS)])
     assert [(each.known, each.fault) for each in judgements] == [({}, "invalid")] * 2
 

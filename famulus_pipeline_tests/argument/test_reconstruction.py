@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.agreement import Overlap, agreement
-from famulus_pipeline.argument.graph import Step, arrange, closure
-from famulus_pipeline.argument.judges.oracle import Oracle
-from famulus_pipeline.argument.judges.protocol import Judgement
+from famulus_pipeline.argument.graph import arrange
 from famulus_pipeline.argument.passage import Passage, Reading
 from famulus_pipeline.argument.reconstruction import Proposals, reconstruct
 from famulus_pipeline.argument.views.page import page
 from famulus_pipeline.argument.views.record import argument_record, section_record
+from famulus_pipeline.judges.oracle import Oracle
+from famulus_pipeline.judges.protocol import Judgement
+from famulus_pipeline.logic.steps import Step, closure
 from famulus_pipeline_tests.planted_arguments import plant
 
 
@@ -75,7 +76,7 @@ def test_a_search_survives_a_judge_that_gets_one_cell_in_twenty_wrong():
 
 
 def test_a_set_with_spare_premises_is_shrunk_to_each_minimal_set_in_it():
-    judge = Oracle(reading("ab>e ac>e"))
+    judge = Oracle(reading("ab>e ac>e").as_rules())
 
     found = reconstruct(passage("abcde"), Proposals(steps("abcd>e")), judge)
 
@@ -85,7 +86,7 @@ def test_a_set_with_spare_premises_is_shrunk_to_each_minimal_set_in_it():
 
 def test_a_supplied_premise_goes_where_the_authors_words_suffice():
     offered = [Step(("a", "b"), "c", "Whatever is a or b is also c.")]
-    found = reconstruct(passage("abc"), Proposals(offered), Oracle(reading("ab>c")))
+    found = reconstruct(passage("abc"), Proposals(offered), Oracle(reading("ab>c").as_rules()))
     assert list(found.graph.steps) == steps("ab>c")
 
 
@@ -97,7 +98,7 @@ def test_a_step_that_rests_on_a_supplied_premise_alone_is_not_kept():
 
 def test_the_oracle_names_the_premise_that_the_reading_supplies():
     gold = Reading(steps=[{"premises": ["a"], "supplied": "Every a is b.", "conclusion": "b"}])
-    found = searched(passage("abc"), Oracle(gold))
+    found = searched(passage("abc"), Oracle(gold.as_rules()))
     assert list(found.graph.steps) == [Step(("a",), "b", "Every a is b.")]
 
 

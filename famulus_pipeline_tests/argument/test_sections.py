@@ -5,11 +5,11 @@ import pytest
 
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.agreement import agreement
-from famulus_pipeline.argument.judges.oracle import Oracle
 from famulus_pipeline.argument.reconstruction import Proposals, reconstruct
 from famulus_pipeline.argument.sections.inferences import clauses
 from famulus_pipeline.argument.sections.loading import checked, load_passage
 from famulus_pipeline.argument.sections.published import entailment_trees, microtext
+from famulus_pipeline.judges.oracle import Oracle
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.settings import Section
 
@@ -179,7 +179,9 @@ def test_every_entailment_tree_loads_and_the_oracle_gives_it_back(shared):
     assert all(passage.distractors for passage in passages)
     for passage in passages[:20]:
         gold = passage.readings["gold"]
-        found = reconstruct(passage, Proposals(proposers.from_reading(gold)), Oracle(gold))
+        found = reconstruct(
+            passage, Proposals(proposers.from_reading(gold)), Oracle(gold.as_rules())
+        )
         assert agreement(found.graph, gold, list(found.units)).thesis
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from famulus_pipeline.argument.graph import Step, closure
 from famulus_pipeline.argument.triad_items import read_triads
+from famulus_pipeline.logic.steps import Step, closure
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.project.folder import EXAMPLES
 from famulus_pipeline_tests.browser import open_page

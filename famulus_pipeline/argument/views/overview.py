@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from famulus_pipeline.argument.graph import Graph, Step
+from famulus_pipeline.argument.graph import Graph
 from famulus_pipeline.argument.views.trees import Branch, trees
+from famulus_pipeline.logic.steps import Step
 
 _PILL_HEIGHT = 24
 _DOT = 7

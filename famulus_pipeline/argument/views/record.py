@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from famulus_pipeline.argument.agreement import Agreement
-from famulus_pipeline.argument.graph import Step
 from famulus_pipeline.argument.reconstruction import Argument
+from famulus_pipeline.logic.steps import Step
 
 #: The name under which the result is a reading of the section file that is written with it.
 RECONSTRUCTED = "reconstructed"

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from famulus_pipeline.argument.graph import Graph, Step
+from famulus_pipeline.argument.graph import Graph
+from famulus_pipeline.logic.steps import Step
 
 
 @dataclass

@@ -8,21 +8,24 @@ from itertools import product
 from math import isnan
 from statistics import fmean
 
-from famulus_pipeline.argument.judges.protocol import Judgement, Question
-from famulus_pipeline.classifiers.nli.scores import CONTRADICTION, ENTAILMENT, Scores
+from famulus_pipeline.judges.protocol import Judgement, Question
 from famulus_pipeline.logic.triads import TRIAD_CELLS
 
 #: The places of the statements that are joined as the premise, and that of the hypothesis.
 Pass = tuple[tuple[int, ...], int]
 Probabilities = Mapping[Pass, Sequence[float]]
 
+#: For each premise and hypothesis, the probabilities of entailment, neutral and contradiction.
+Score = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[float]]]
+ENTAILMENT, CONTRADICTION = 0, 2
+
 _MORE_LIKELY_THAN_NOT = 0.5
 
 
 class NliJudge:
-    """``score`` is ``NliScorer.score``."""
+    """Joins the statements that are true in a cell, and asks what they entail."""
 
-    def __init__(self, score: Callable[[Sequence[tuple[str, str]]], Scores]) -> None:
+    def __init__(self, score: Score) -> None:
         self._score = score
 
     def __call__(self, questions: Sequence[Question]) -> list[Judgement]:
@@ -42,7 +45,7 @@ class NliJudge:
             for question, cells in asked.items()
             for each in dict.fromkeys(each for cell in cells for each in _passes(cell))
         ]
-        rows = self._score([_texts(*each) for each in wanted]).probabilities.tolist()
+        rows = self._score([_texts(*each) for each in wanted])
         results: dict[Question, dict[Pass, Sequence[float]]] = {each: {} for each in asked}
         for (question, each), row in zip(wanted, rows, strict=True):
             results[question][each] = row
@@ -59,7 +62,7 @@ def _passes(cell: str) -> list[Pass]:
 
 
 def _texts(question: Question, asked: Pass) -> tuple[str, str]:
-    sentences = [unit.reading.rstrip(" .,;:!") + "." for unit in question.statements]
+    sentences = [each.text.rstrip(" .,;:!") + "." for each in question.statements]
     return " ".join(sentences[place] for place in asked[0]), sentences[asked[1]]
 
 

@@ -1,30 +1,24 @@
-"""The judge that answers from a reading."""
+"""The judge that answers from somebody's reading of an argument."""
 
 from collections.abc import Sequence
 from functools import cache
 
-from famulus_pipeline.argument.graph import Step, closure
-from famulus_pipeline.argument.judges.protocol import Judgement, Question
-from famulus_pipeline.argument.passage import Reading
+from famulus_pipeline.judges.protocol import Judgement, Question
+from famulus_pipeline.logic.steps import Step, closure
 
 
 class Oracle:
-    """Takes a reading's steps and restatements for the only rules of meaning."""
+    """Takes these steps, between the ids of statements, for the only rules of meaning."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._steps = reading.as_steps() + [
-            Step((one,), other)
-            for equals in reading.restatements
-            for one in equals
-            for other in equals
-        ]
-        self._closure = cache(lambda given: closure(given, self._steps))
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self._closure = cache(lambda given: closure(given, steps))
 
     def __call__(self, questions: Sequence[Question]) -> list[Judgement]:
         return [self._judge(question) for question in questions]
 
     def _judge(self, question: Question) -> Judgement:
-        ids = [unit.id for unit in question.statements]
+        ids = [statement.id for statement in question.statements]
         known = {cell: self._is_impossible(ids, cell) for cell in question.cells}
         return Judgement(known, missing=self._missing(frozenset(ids[:-1]), ids[-1]))
 

@@ -1,1 +1,0 @@
-"""Judges mark cells as possible or impossible. Code derives all else."""

@@ -1,0 +1,1 @@
+"""A judge says which cells of some statements are impossible. Code derives all else."""
