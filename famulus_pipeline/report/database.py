@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -16,7 +16,7 @@ from famulus_pipeline.report.database_rows import JSON_COLUMNS, runs_frame, stan
 from famulus_pipeline.report.leaderboard import current_runs
 from famulus_pipeline.report.standings import Leaderboard
 from famulus_pipeline.runs.record import RunRecord, run_ids
-from famulus_pipeline.runs.store import load_predictions, load_run
+from famulus_pipeline.runs.store import load_run, load_shareable
 
 DATABASE_FILE = "bench.duckdb"
 
@@ -29,14 +29,17 @@ _LEADERBOARD = """
 """
 
 
-def write_database(runs_dir: Path, leaderboard: Leaderboard) -> Path:
-    """Build the database aside and rename it, so that an open session never blocks it."""
+def write_database(runs_dir: Path, leaderboard: Leaderboard, private: Collection[str] = ()) -> Path:
+    """Build the database aside and rename it, so that an open session never blocks it.
+
+    It gets no text of the ``private`` collections, whatever their older runs recorded.
+    """
     path = runs_dir / DATABASE_FILE
-    records = [load_run(runs_dir, run_id) for run_id in run_ids(runs_dir)]
+    records = _marked([load_run(runs_dir, run_id) for run_id in run_ids(runs_dir)], private)
     # In the past, so that any later write gives the file another time.
     built_at = int(time.time()) - 2
     with replacing(path) as aside:
-        kept = _carry_over(path, aside, {record.run_id for record in records})
+        kept = _carry_over(path, aside, {(run.run_id, run.private) for run in records})
         with duckdb.connect(aside, config=dict(_OFFLINE)) as database:
             database.execute("SET enable_progress_bar = false")
             if not kept:
@@ -58,20 +61,34 @@ def write_database(runs_dir: Path, leaderboard: Leaderboard) -> Path:
     return path
 
 
-def _carry_over(path: Path, aside: Path, stored: set[str]) -> set[str]:
+def _marked(records: Sequence[RunRecord], private: Collection[str]) -> list[RunRecord]:
+    """The runs, private where their pairs are, though under a collection's former name."""
+    files = {run.predictions for run in records if run.private or run.collection in private}
+    marked = []
+    for run in records:
+        if run.predictions in files:
+            # A rule that a model named can quote the sentence.
+            metrics = run.metrics | {"slices": run.metrics["slices"] | {"rule": {}}}
+            run = run.model_copy(update={"private": True, "metrics": metrics})
+        marked.append(run)
+    return marked
+
+
+def _carry_over(path: Path, aside: Path, stored: set[tuple[str, bool]]) -> set[str]:
     """Start from a copy of the last database, and return the runs whose predictions it has.
 
     Runs never change, so only new ones need loading. That holds unless someone wrote to the
-    file, other code made it, or a run was deleted; then the build starts from nothing.
+    file, other code made it, or a run was deleted or made private; then the build starts from
+    nothing, since DuckDB leaves deleted text in the file.
     """
     try:
         stamp = _stamp(path.stat().st_mtime)
         shutil.copyfile(path, aside)
         with duckdb.connect(aside, read_only=True, config=dict(_OFFLINE)) as database:
             stamps = database.execute("SELECT comment FROM duckdb_tables()").fetchall()
-            kept = {run_id for (run_id,) in database.execute("SELECT run_id FROM runs").fetchall()}
+            kept = set(database.execute("SELECT run_id, private FROM runs").fetchall())
         if (stamp,) in stamps and kept and kept <= stored:
-            return kept
+            return {run_id for run_id, _ in kept}
     except (OSError, duckdb.Error):
         pass
     aside.unlink(missing_ok=True)
@@ -87,7 +104,7 @@ def _batches(runs_dir: Path, records: Sequence[RunRecord]) -> Iterator[pl.DataFr
     """The predictions of these runs: small runs together, and never all in memory at once."""
     frames: list[pl.DataFrame] = []
     for record in records:
-        frame = load_predictions(runs_dir, record)
+        frame = load_shareable(runs_dir, record)
         frames.append(frame.select(pl.lit(record.run_id).alias("run_id"), pl.all()))
         if sum(map(len, frames)) >= _BATCH_ROWS or record is records[-1]:
             yield pl.concat(frames)

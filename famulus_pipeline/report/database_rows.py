@@ -37,7 +37,7 @@ def runs_frame(records: Sequence[RunRecord], current: Collection[str]) -> pl.Dat
         **_typed(pl.String, "created_at parent version model mode decision benchmark_sha256"),
         **_typed(pl.List(pl.String), "classes train_on"),
         **_typed(pl.Float64, "split wall_time pairs_per_second latency_p50 latency_p95 cost"),
-        **_typed(pl.Int64, "requests cached retries tokens_in tokens_out"),
+        **_typed(pl.Int64, "sample requests cached retries tokens_in tokens_out"),
         **_typed(pl.String, "host python git_commit"),
         **_typed(pl.Boolean, "git_dirty"),
         **_typed(pl.String, JSON_COLUMNS),
@@ -50,7 +50,7 @@ def standings_frame(leaderboard: Leaderboard) -> pl.DataFrame:
     schema = {
         **_typed(pl.String, "board classifier standing ranking"),
         **_typed(pl.Int64, "rank"),
-        **_typed(pl.Boolean, "tied own_gold own_pairs"),
+        **_typed(pl.Boolean, "tied own_gold own_pairs earlier_benchmark"),
         **_typed(pl.Int64, "pairs"),
         **_typed(
             pl.Float64, [f"{name}{end}" for name in _scores() for end in ("", "_low", "_high")]
@@ -110,7 +110,8 @@ def _line(board: Board, scored: Row | Entry) -> dict[str, Any]:
         if interval
         for end, bound in zip(("low", "high"), interval, strict=True)
     }
-    return {"board": board["board"], **scored, **metrics, **bounds}
+    gold = {"board": board["board"], "earlier_benchmark": bool(board.get("earlier"))}
+    return {**gold, **scored, **metrics, **bounds}
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], schema: Mapping[str, Any]) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """The leaderboards: built from the current runs, and kept as ``runs/leaderboard.json``."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -14,11 +14,16 @@ LEADERBOARD_FILE = "leaderboard.json"
 
 
 def build_leaderboard(
-    runs_dir: Path, current: Sequence[RunRecord], waiting: Mapping[str, list[str]]
+    runs_dir: Path,
+    current: Sequence[RunRecord],
+    waiting: Mapping[str, list[str]],
+    earlier: Collection[str] = (),
 ) -> Leaderboard:
     """One board for each kind of gold in the ``current`` runs. It needs no project.
 
-    ``waiting`` says, by classifier, why a partition of it has no current run.
+    ``waiting`` says, by classifier, why a partition of it has no current run. ``earlier`` names
+    the collections whose benchmark was made by an earlier release and kept, since a model was
+    asked on it.
     """
     # Imported here, so that reading a leaderboard loads neither polars nor numpy.
     from famulus_pipeline.report.pools import pools_by_board
@@ -27,7 +32,7 @@ def build_leaderboard(
     pools = pools_by_board(runs_dir, current)
     return Leaderboard(
         # A board's pairs are let go before those of the next are loaded.
-        boards=[build_board(pools.pop(name)) for name in list(pools)],
+        boards=[build_board(pools.pop(name), earlier) for name in list(pools)],
         waiting={name: list(reasons) for name, reasons in sorted(waiting.items()) if reasons},
     )
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Gold, Standing
+from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Extent, Gold, Standing
 from famulus_pipeline.runs.record import RunRecord
-from famulus_pipeline.runs.store import load_predictions, scan_answers
+from famulus_pipeline.runs.store import load_shareable, scan_answers
 from famulus_pipeline.scoring.metrics import Metrics, full_metrics, scores
 from famulus_pipeline.scoring.outcomes import Outcomes
 
@@ -52,6 +52,15 @@ class Pool:
     def is_baseline(self) -> bool:
         return self.classifier.partition("+")[0] == PROBE_ONLY
 
+    @property
+    def part(self) -> Extent | None:
+        """Which of the pairs it was asked, unless it was asked all."""
+        if self.is_baseline:
+            return "source pairs"
+        if self.split:
+            return "hold-out"
+        return "sample" if any(record.sample for record in self.records) else None
+
     @cached_property
     def outcomes(self) -> Outcomes:
         """The pairs under the verdicts."""
@@ -72,6 +81,8 @@ class Pool:
             standing = "baseline"
         elif self.split:
             standing = "hold-out"
+        elif self.part == "sample" and not ranked:
+            standing = "sample"
         else:
             standing = "ranked" if ranked else "incomplete" if missing else "other pairs"
         reviewed = any(record.verdicts for record in self.records)
@@ -106,12 +117,10 @@ class Pool:
         return sum(parts) if len(parts) == len(self.records) else None
 
     def _load(self, *, reviewed: bool) -> Outcomes:
-        frames = []
-        for record in self.records:
-            frame = load_predictions(self.runs_dir, record, reviewed=reviewed, texts=False)
-            # A rule that a model named can quote the sentence.
-            hidden = pl.lit(None, pl.String)
-            frames.append(frame.with_columns(rule=hidden) if record.private else frame)
+        frames = [
+            load_shareable(self.runs_dir, record, reviewed=reviewed, texts=False)
+            for record in self.records
+        ]
         return Outcomes.of(pl.concat(frames), self.records[0].classes)
 
 

@@ -1,16 +1,10 @@
 """Who is ranked with whom on a board, and in which order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, pairwise, product
-from typing import Literal
 
 from famulus_pipeline.report.pools import Pool
-from famulus_pipeline.report.standings import (
-    ALWAYS_INDEPENDENT,
-    Board,
-    Ranking,
-    Row,
-)
+from famulus_pipeline.report.standings import ALWAYS_INDEPENDENT, Board, Extent, Ranking, Row
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.scoring.measures import agreement
 from famulus_pipeline.scoring.metrics import Metrics, scores
@@ -18,29 +12,24 @@ from famulus_pipeline.scoring.outcomes import Outcomes
 from famulus_pipeline.scoring.uncertainty import Groups, paired_test
 
 
-def build_board(pools: Sequence[Pool]) -> Board:
+def build_board(pools: Sequence[Pool], earlier: Collection[str]) -> Board:
     """The rankings of one board, and an entry for each classifier that has a run on it."""
     collections = sorted({collection for pool in pools for collection in pool.collections})
     finished = [pool for pool in pools if pool.finished and len(pool.outcomes)]
-    complete = [
-        pool
-        for pool in finished
-        if pool.collections == collections and not (pool.split or pool.is_baseline)
-    ]
+    complete = [pool for pool in finished if pool.collections == collections and not pool.part]
     # Current runs share their pairs. Should they not, the fullest and then the newest decides.
     whole = max(complete, key=_fullness, default=None)
     rankings = [_rank("all pairs", whole, finished)] if whole else []
     places = {row["classifier"]: n for main in rankings for n, row in enumerate(main["rows"])}
-    for pool in finished:
-        if (pool.split or pool.is_baseline) and not _is_shown(pool, rankings):
-            kind: Literal["source pairs", "hold-out"]
-            kind = "source pairs" if pool.is_baseline else "hold-out"
-            rankings.append(_rank(kind, pool, finished))
+    for pool in sorted(finished, key=lambda pool: (pool.is_baseline, -len(pool.outcomes))):
+        if pool.part and not _is_shown(pool, rankings):
+            rankings.append(_rank(pool.part, pool, finished))
     entries = [pool.entry(collections, ranked=pool.classifier in places) for pool in pools]
     return Board(
         **pools[0].gold,
         note=Wording().board_note(pools[0].gold),
         collections=collections,
+        earlier=[name for name in collections if name in earlier],
         rankings=rankings,
         entries=sorted(entries, key=lambda entry: places.get(entry["classifier"], len(places))),
     )
@@ -59,9 +48,7 @@ def _is_shown(pool: Pool, rankings: Sequence[Ranking]) -> bool:
     )
 
 
-def _rank(
-    kind: Literal["all pairs", "hold-out", "source pairs"], owner: Pool, pools: Sequence[Pool]
-) -> Ranking:
+def _rank(kind: Extent, owner: Pool, pools: Sequence[Pool]) -> Ranking:
     """All who answered every pair of ``owner``, scored on those pairs alone."""
     pairs = owner.outcomes
     rivals, baselines = [], []

@@ -1,11 +1,15 @@
 """The shape of ``runs/leaderboard.json``, which holds all that any report shows."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 ALWAYS_INDEPENDENT = "always independent"
 PROBE_ONLY = "probe-only"
 
-Standing = Literal["ranked", "hold-out", "baseline", "incomplete", "other pairs", "unfinished"]
+Standing = Literal[
+    "ranked", "sample", "hold-out", "baseline", "incomplete", "other pairs", "unfinished"
+]
+#: The pairs that a ranking is on. A ``sample`` is what ``bench --sample`` asks.
+Extent = Literal["all pairs", "sample", "hold-out", "source pairs"]
 #: Those who appear in no ranking.
 APART: tuple[Standing, ...] = ("incomplete", "other pairs", "unfinished")
 
@@ -44,7 +48,7 @@ class Row(TypedDict):
 class Ranking(TypedDict):
     """Classifiers on the very same pairs, the best first, and then the baselines."""
 
-    kind: Literal["all pairs", "hold-out", "source pairs"]
+    kind: Extent
     pairs_of: str
     """The classifier whose pairs these are."""
     split: float | None
@@ -70,6 +74,8 @@ class Board(Gold):
     note: str
     """Whose gold it is, what it can show, and what it cannot."""
     collections: list[str]
+    earlier: NotRequired[list[str]]
+    """Those whose runs were made on the benchmark of an earlier release, which was kept."""
     rankings: list[Ranking]
     entries: list[Entry]
 

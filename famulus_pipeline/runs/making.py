@@ -44,6 +44,7 @@ def record_answers(
         "mode": spec.mode,
         "decision": spec.decide,
         "split": spec.split,
+        "sample": spec.model_dump().get("sample"),
         "train_on": list(spec.train_on),
         "properties": answered.properties,
         "own_gold": any(same_model(spec.model or "", writer) for writer in writers),
@@ -63,8 +64,11 @@ def record_answers(
 
 
 def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> RunRecord:
-    """The parent's predictions under other gold or prices. No classifier is asked."""
-    frame = scan_answers(project.runs, parent, texts=False).collect()
+    """The parent's predictions under other gold or prices. No classifier is asked.
+
+    ``gold`` may also give the run another ``collection``, ``board`` or ``private``.
+    """
+    frame = scan_answers(project.runs, parent.model_copy(update=gold), texts=False).collect()
     fields: dict[str, Any] = parent.model_dump() | {"parent": parent.run_id, **gold}
     if parent.model and (usage := fields["usage"]):
         # Replies without token counts leave the cost unknown.

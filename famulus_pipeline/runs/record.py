@@ -32,6 +32,8 @@ class RunRecord(BaseModel):
     mode: str
     decision: str
     split: float | None
+    sample: int | None = None
+    """The number of groups that ``bench --sample`` kept the run to."""
     train_on: list[str]
     properties: dict[str, Any]
     """What else shapes the answers: temperature, seed, template and relations hashes."""

@@ -44,8 +44,10 @@ def load_run(runs: Path, run_id: str) -> RunRecord:
 
 
 def scan_answers(runs: Path, record: RunRecord, *, texts: bool = True) -> pl.LazyFrame:
-    """A run's pairs and answers as they were stored. The texts are most of their weight."""
-    return pl.scan_parquet(runs / record.predictions, glob=False).drop([] if texts else TEXTS)
+    """A run's pairs and answers, before any verdict. The texts are most of their weight."""
+    stored = pl.scan_parquet(runs / record.predictions, glob=False).drop([] if texts else TEXTS)
+    # The file still has the names from before a rename.
+    return stored.with_columns(collection=pl.lit(record.collection), board=pl.lit(record.board))
 
 
 def load_predictions(
@@ -54,6 +56,15 @@ def load_predictions(
     """A run's pairs and answers, under its verdicts and with their texts, unless told not to."""
     answered = scan_answers(runs, record, texts=texts).collect()
     return under_verdicts(answered, record.verdicts if reviewed else [])
+
+
+def load_shareable(
+    runs: Path, record: RunRecord, *, reviewed: bool = True, texts: bool = True
+) -> pl.DataFrame:
+    """As ``load_predictions``, but with no text of a private collection."""
+    frame = load_predictions(runs, record, reviewed=reviewed, texts=texts and not record.private)
+    # A rule that a model named can quote the sentence.
+    return frame.with_columns(rule=pl.lit(None, pl.String)) if record.private else frame
 
 
 def under_verdicts(answered: pl.DataFrame, verdicts: list[dict[str, str | None]]) -> pl.DataFrame:

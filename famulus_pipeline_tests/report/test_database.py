@@ -127,3 +127,18 @@ def test_a_session_that_is_open_for_writing_neither_blocks_nor_spoils_a_rebuild(
         path = build(runs, first, store_run(runs, "b", answered(PAIRS, 0.9)))
         assert query(path, COUNT) == [(400,)]
     assert query(path, COUNT) == [(400,)]
+
+
+def test_a_collection_made_private_leaves_no_text_even_under_its_former_name(runs):
+    pairs = answered(PAIRS, 0.5).with_columns(detail="sentence")
+    before = store_run(runs, "a", pairs)
+    renamed = store_run(runs, "a", pairs, collection="letters")
+    public = store_run(runs, "a", answered(benchmark(2, "kirch"), 0.5))
+    leaderboard = build_leaderboard(runs, [renamed, public], {})
+    write_database(runs, leaderboard)
+    path = write_database(runs, leaderboard, private={"letters"})
+    with_text = "WHERE coalesce(sentence, probe, detail, rule) IS NOT NULL"
+    assert query(path, f"SELECT DISTINCT collection FROM predictions {with_text}") == [("kirch",)]
+    assert query(path, COUNT) == [(410,)]
+    rules = f"SELECT private, metrics.slices.rule FROM runs WHERE run_id = '{before.run_id}'"
+    assert query(path, rules) == [(True, "{}")]

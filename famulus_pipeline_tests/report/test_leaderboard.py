@@ -8,6 +8,7 @@ from famulus_pipeline.report.leaderboard import (
     write_leaderboard,
 )
 from famulus_pipeline.scoring.metrics import score
+from famulus_pipeline.scoring.subsets import first_groups
 from famulus_pipeline_tests.made_up_runs import answered, benchmark, store_run
 
 KEPLER, KIRCH = benchmark(200, "kepler"), benchmark(100, "kirch", seed=1)
@@ -156,3 +157,27 @@ def test_a_leaderboard_reads_back_as_it_was_written(run, tmp_path):
     leaderboard = build_leaderboard(tmp_path, [run("fast", KEPLER, 0.5)], {"llm:m": ["no budget"]})
     write_leaderboard(tmp_path, leaderboard)
     assert read_leaderboard(tmp_path) == leaderboard
+
+
+def test_a_board_names_its_collections_whose_benchmark_is_an_earlier_one(run, tmp_path):
+    records = [run("fast", KEPLER, 0.5), run("fast", KIRCH, 0.5)]
+    (found,) = build_leaderboard(tmp_path, records, {}, {"kirch", "elsewhere"})["boards"]
+    assert (found["earlier"], standings(found)) == (["kirch"], {"fast": "ranked"})
+
+
+def test_a_run_on_a_sample_is_ranked_with_the_others_rescored_on_its_pairs(run, board):
+    small, large = (first_groups(KEPLER, groups) for groups in (20, 50))
+    sampled = run("llm:a", small, 0.95, sample=20), run("llm:b", large, 0.7, sample=50)
+    found = board(run("lexical", KEPLER, 0.3), *sampled)
+    shown = [(r["kind"], r["pairs"], list(dict(ranks(r)))[:-1]) for r in found["rankings"]]
+    assert shown == [
+        ("all pairs", 1000, ["lexical"]),
+        ("sample", 500, ["llm:b", "lexical"]),
+        ("sample", 200, ["llm:a", "llm:b", "lexical"]),
+    ]
+    assert standings(found) == {"lexical": "ranked", "llm:a": "sample", "llm:b": "sample"}
+
+
+def test_a_sample_that_holds_every_group_is_in_the_main_ranking(run, board):
+    found = board(run("lexical", KEPLER, 0.3), run("llm:a", KEPLER, 0.9, sample=5000))
+    assert (len(found["rankings"]), standings(found)["llm:a"]) == (1, "ranked")

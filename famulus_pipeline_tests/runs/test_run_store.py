@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from famulus_pipeline.runs.making import rescore
 from famulus_pipeline.runs.store import TEXTS, load_predictions, save_answers
 from famulus_pipeline_tests.made_up_runs import answered, benchmark, store_run
 
@@ -27,3 +28,13 @@ def test_predictions_without_their_texts_are_otherwise_the_same(tmp_path):
     whole, bare = (load_predictions(tmp_path, record, texts=texts) for texts in (True, False))
     assert bare.drop(TEXTS).equals(whole.drop(TEXTS))
     assert bare["sentence"].is_null().all() and whole["sentence"].is_not_null().all()
+
+
+def test_a_rescored_run_takes_a_new_name_and_privacy_and_keeps_its_predictions(make_project):
+    project = make_project()
+    parent = store_run(project.runs, "a", ANSWERS)
+    run = rescore(project, parent, {"collection": "letters", "private": True})
+    assert (run.predictions, run.private) == (parent.predictions, True)
+    assert set(load_predictions(project.runs, run)["collection"]) == {"letters"}
+    slices = run.metrics["slices"]
+    assert (list(slices["collection"]), slices["rule"]) == (["letters"], {})
