@@ -1,15 +1,13 @@
-import tomllib
 import unicodedata
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from famulus_pipeline.classifiers import words
 from famulus_pipeline.classifiers.lexical import LexicalClassifier
 from famulus_pipeline.classifiers.words.lexicon import lexicon
 from famulus_pipeline.classifiers.words.meanings import word_relation
 from famulus_pipeline.classifiers.words.sentences import word_pairs
+from famulus_pipeline.words.lists import word_lists
 from famulus_pipeline_tests.made_up_pairs import questions_of
 
 
@@ -35,9 +33,8 @@ def test_a_word_has_the_role_that_it_has_in_its_language():
 
 
 def test_no_form_but_may_is_listed_in_two_classes():
-    text = Path(words.__file__).with_name("lexicon.toml").read_text(encoding="utf-8")
-    for entry in tomllib.loads(text).values():
-        forms = Counter(" ".join(entry.values()).replace("/", " ").split())
+    for lists in word_lists("lexicon").values():
+        forms = Counter(" ".join(lists["roles"].values()).replace("/", " ").split())
         assert {form for form, count in forms.items() if count > 1} <= {"may"}
 
 

@@ -1,10 +1,11 @@
 """What a word does in a sentence's logic, and the key under which its forms match."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
+
+from famulus_pipeline.words.lists import word_lists
+from famulus_pipeline.words.spelling import fold
 
 CONTENT = "content"
 NUMBER = "number"
@@ -17,10 +18,8 @@ GLUE = frozenset({"article", "be", "by", "function"})
 
 _STEM_LETTERS = 3
 _DIGITS = re.compile(r"[0-9]{1,15}([.,][0-9]{1,15})?")
-_SPELLINGS = {
-    "de": [("th", "t"), ("ey", "ei"), ("ß", "ss"), ("ä", "a"), ("ö", "o"), ("ü", "u")],
-    "la": [("v", "u"), ("j", "i"), ("æ", "ae"), ("œ", "oe")],
-}
+#: English and French endings are told by the very letters that a fold joins.
+_FOLDED = ("de", "la")
 
 
 class Word(NamedTuple):
@@ -36,7 +35,7 @@ class Lexicon(dict[str, Word]):
     def __init__(self, language: str, entry: dict[str, str]) -> None:
         classes = dict(entry)
         self._endings = re.compile(classes.pop("endings"))
-        self._spellings = _SPELLINGS.get(language, [])
+        self._folds = language in _FOLDED
         for forms in classes.pop("irregular", "").split():
             self._add(forms, self[forms.partition("/")[0]])
         for number, forms in enumerate(classes.pop("months").split(), 1):
@@ -51,9 +50,7 @@ class Lexicon(dict[str, Word]):
         self.update(dict.fromkeys(forms.split("/"), word))
 
     def __missing__(self, form: str) -> Word:
-        spelt = form
-        for old, new in self._spellings:
-            spelt = spelt.replace(old, new)
+        spelt = fold(form.casefold(), "letters") if self._folds else form
         if _DIGITS.fullmatch(form):
             word = Word(form.replace(",", "."), NUMBER)
         elif (listed := self.get(spelt)) and listed.role != CONTENT:
@@ -68,7 +65,7 @@ class Lexicon(dict[str, Word]):
 @cache
 def lexicon(language: str | None) -> Lexicon:
     """The lexicon of a language. For an unknown one, that of all four together."""
-    entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    entries = {code: lists["roles"] for code, lists in word_lists("lexicon").items()}
     if language is not None and language in entries:
         return Lexicon(language, entries[language])
     merged = Lexicon("", entries["en"])

@@ -1,12 +1,11 @@
 """How two content words are related, as far as their shape and a small list tell."""
 
-import tomllib
 from functools import cache, lru_cache
 from itertools import chain, permutations, product
-from pathlib import Path
 from typing import Any
 
 from famulus_pipeline.classifiers.words.lexicon import lexicon
+from famulus_pipeline.words.lists import word_lists
 
 Relations = dict[tuple[str, str], str]
 
@@ -54,7 +53,7 @@ class _Stock:
 
 @cache
 def _listed(language: str | None) -> Relations:
-    entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    entries = {code: lists["meanings"] for code, lists in word_lists("lexicon").items()}
     if language is None or language not in entries:
         return {}
     stock = _Stock(language, entries[language])

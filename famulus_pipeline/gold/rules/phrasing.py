@@ -5,19 +5,17 @@ and no negation or quantifier of the probe can reach into it. "If" and a bare "o
 since readers differ on their truth tables.
 """
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from famulus_pipeline.gold.rules.forms import Clause, Form, Frame, Hedge, Scope
-from famulus_pipeline.project.files import read_text
+from famulus_pipeline.words.lists import word_lists
 
 
 @dataclass(frozen=True)
 class Phrases:
-    """One language's table in ``phrases.toml``."""
+    """One language's wording of the forms."""
 
     quotes: Sequence[str]
     opening: Sequence[str]
@@ -27,8 +25,7 @@ class Phrases:
     claims: Mapping[Hedge, Sequence[str]]
 
 
-_TABLES = tomllib.loads(read_text(Path(__file__).with_name("phrases.toml")))
-PHRASES = {language: Phrases(**table) for language, table in _TABLES.items()}
+PHRASES = {code: Phrases(**lists["phrases"]) for code, lists in word_lists("probes").items()}
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Word lists and the spelling fold: what the package knows of each language."""
