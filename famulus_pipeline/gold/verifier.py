@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 
-from famulus_pipeline.bilateral.cells import CellJudge, Judgement
 from famulus_pipeline.gold.written_job import Gold
-from famulus_pipeline.logic.bilateral import T
+from famulus_pipeline.judges.protocol import Judge, Judgement
 from famulus_pipeline.logic.relations import CELLS, RELATIONS
 
 
-def verify(judge: CellJudge, unverified: Sequence[Gold]) -> set[str]:
+def verify(judge: Judge, model: str, unverified: Sequence[Gold]) -> set[str]:
     """Note on each probe what the judge objects. Returns the ids of the sentences that wait."""
     waiting = set()
-    judgements = judge.judge([gold.pair for gold in unverified])
+    judgements = judge([gold.question for gold in unverified])
     for gold, judgement in zip(unverified, judgements, strict=True):
-        if judgement.predicted == "error":
+        if judgement.fault == "error":
             waiting.add(gold.sentence_id)
         else:
-            gold.probe.objections[judge.model] = _objection(gold.probe.label, judgement)
+            gold.probe.objections[model] = _objection(gold.probe.label, judgement)
     return waiting
 
 
@@ -28,8 +27,8 @@ def _objection(label: str, judgement: Judgement) -> str | None:
     """
     found = []
     for cell in CELLS:
-        excluded, value = cell in RELATIONS[label].impossible, judgement.values[cell]
-        if value.u is T and value.v is T:
+        excluded = cell in RELATIONS[label].impossible
+        if cell in judgement.disputed:
             found.append(f"{cell} is in doubt (both a rule and a situation were given).")
         elif judgement.known.get(cell, excluded) != excluded:
             verdict = "possible" if excluded else "impossible"

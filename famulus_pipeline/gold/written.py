@@ -5,7 +5,7 @@ call that is stopped at any point loses only the requests in flight.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -13,19 +13,19 @@ from typing import Any
 
 import polars as pl
 
-from famulus_pipeline.bilateral.cells import CellJudge, ProbeList
 from famulus_pipeline.gold.verifier import verify
 from famulus_pipeline.gold.written_job import Job, Sentence
-from famulus_pipeline.gold.written_requests import PROBES_PER_SENTENCE
+from famulus_pipeline.gold.written_requests import PROBES_PER_SENTENCE, CheckJudge
 from famulus_pipeline.gold.written_store import save_store, store_lock
+from famulus_pipeline.judges.bilateral import BilateralJudge
+from famulus_pipeline.judges.model import Ask
+from famulus_pipeline.judges.protocol import Question
 from famulus_pipeline.llm.models import price_of, same_model
 from famulus_pipeline.llm.request import Answer, Estimate, Request
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.llm.usage import usage
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.specs import Collection
-
-_Ask = Callable[[list[Request[Any]]], list[Answer[Any]]]
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ def write_probes(
         unusable = left - waiting
 
         if verifier and (unverified := job.unverified(verifier)):
-            judge = CellJudge(session, verifier, private=collection.private)
-            waiting |= verify(judge, unverified)
+            judge = BilateralJudge(partial(session.ask, verifier))
+            waiting |= verify(judge, verifier, unverified)
             answers[verifier] += judge.answers
             for store in job.stores:
                 if store.sentences:
@@ -115,7 +115,8 @@ def estimate_probes(
     """What ``write_probes`` would send, if every probe asked for were written and passed."""
     job = Job(project, name, collection, sentences)
     generator, verifier = collection.generator, collection.verifier
-    total, coming = Estimate(), []
+    total = Estimate()
+    coming: list[Question] = []
     if due := job.due():
         requests: list[Request[Any]] = [sentence.writing() for sentence in due]
         with Session(project, max_requests=0) as cache_only:
@@ -125,8 +126,8 @@ def estimate_probes(
             if draft.outcome == "error":
                 # Stand-ins of about the right length, for probes that are still to be written.
                 probes = [f"{sentence.reading} {n}" for n in range(PROBES_PER_SENTENCE)]
-            requests += map(sentence.checking, probes)
-            coming += [(probe, [sentence.reading]) for probe in probes]
+            coming += map(sentence.question, probes)
+        requests += CheckJudge(partial(session.ask, generator)).requests(coming)
         total += session.estimate(generator, requests)
     if verifier:
         coming = [] if same_model(generator, verifier) else coming
@@ -143,23 +144,23 @@ def _batches(session: Session, model: str, due: list[Sentence]) -> Iterator[list
         due = due[size:]
 
 
-def _write(ask: _Ask, sentences: list[Sentence]) -> set[str]:
+def _write(ask: Ask, sentences: list[Sentence]) -> set[str]:
     """Enter the sentences whose requests are all answered. Returns the ids of those that wait."""
     drafts = ask([sentence.writing() for sentence in sentences])
     written = [
         (sentence, draft, sentence.new(draft.value or []))
         for sentence, draft in zip(sentences, drafts, strict=True)
     ]
-    requests = [sentence.checking(new.probe) for sentence, _, probes in written for new in probes]
-    all_checks, waiting = iter(ask(requests)), set()
+    questions = [sentence.question(new.probe) for sentence, _, probes in written for new in probes]
+    all_checks, waiting = iter(CheckJudge(ask)(questions)), set()
     for sentence, draft, probes in written:
         checks = list(islice(all_checks, len(probes)))
-        if any(answer.outcome == "error" for answer in (draft, *checks)):
+        if draft.outcome == "error" or any(check.fault == "error" for check in checks):
             waiting.add(sentence.id)
         elif draft.outcome == "ok":
             sentence.enter(
                 [
-                    probe.model_copy(update={"cells": check.value}, deep=True)
+                    probe.model_copy(update={"cells": check.impossible}, deep=True)
                     for probe, check in zip(probes, checks, strict=True)
                 ]
             )
@@ -167,7 +168,7 @@ def _write(ask: _Ask, sentences: list[Sentence]) -> set[str]:
 
 
 def _verifying(
-    session: Session, job: Job, verifier: str, coming: Sequence[ProbeList] = ()
+    session: Session, job: Job, verifier: str, coming: Sequence[Question] = ()
 ) -> list[Request[Any]]:
-    pairs = [gold.pair for gold in job.unverified(verifier)]
-    return CellJudge(session, verifier, private=job.collection.private).requests([*pairs, *coming])
+    pairs = [gold.question for gold in job.unverified(verifier)]
+    return BilateralJudge(partial(session.ask, verifier)).requests([*pairs, *coming])

@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 import polars as pl
 
+<<<<<<< ours
+<<<<<<< ours
 from famulus_pipeline.bilateral.cells import ProbeList
 from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, check_request, writing_request
 from famulus_pipeline.gold.written_store import Probe, ProbedSentence, Store, load_stores
+=======
+from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, writing_request
+from famulus_pipeline.gold.written_store import Entry, Probe, Store, load_stores
+from famulus_pipeline.judges.protocol import Question, pair
+>>>>>>> theirs
+=======
+from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, writing_request
+from famulus_pipeline.gold.written_store import Probe, ProbedSentence, Store, load_stores
+from famulus_pipeline.judges.protocol import Question, pair
+>>>>>>> theirs
 from famulus_pipeline.llm.models import identity, same_model
 from famulus_pipeline.llm.request import Request
 from famulus_pipeline.project.folder import Project
@@ -33,9 +45,9 @@ class Sentence(NamedTuple):
         """The request for its probes."""
         return writing_request(self.reading, self.language, private=self.private)
 
-    def checking(self, probe: str) -> Request[list[str] | None]:
-        """The request for the cells of one of them."""
-        return check_request(self.reading, probe, private=self.private)
+    def question(self, probe: str) -> Question:
+        """The cells of one of them, as a judge is asked for them."""
+        return pair(self.reading, probe, private=self.private)
 
     def new(self, probes: list[Probe]) -> list[Probe]:
         """Those that repeat neither the sentence nor another of its probes."""
@@ -57,13 +69,8 @@ class Gold(NamedTuple):
     """A stored probe that passed its check."""
 
     sentence_id: str
-    reading: str
     probe: Probe
-
-    @property
-    def pair(self) -> ProbeList:
-        """As the cell judge takes it."""
-        return self.probe.probe, [self.reading]
+    question: Question
 
 
 class Job:
@@ -101,7 +108,8 @@ class Job:
             for store in self.stores:
                 for probe in entry.probes if (entry := store.sentences.get(id_)) else ():
                     if probe.is_consistent:
-                        yield store.generator, Gold(id_, reading, probe)
+                        question = pair(reading, probe.probe, private=self.collection.private)
+                        yield store.generator, Gold(id_, probe, question)
 
     def unverified(self, verifier: str) -> list[Gold]:
         """What a verifier has still to judge. Its word on its own gold is no second opinion."""

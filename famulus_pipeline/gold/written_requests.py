@@ -3,6 +3,9 @@
 from typing import Any
 
 from famulus_pipeline.gold.written_store import Probe
+from famulus_pipeline.judges.cells import VERDICT, read_cells
+from famulus_pipeline.judges.model import ModelJudge, Reply, unanswered
+from famulus_pipeline.judges.protocol import Judgement, Question
 from famulus_pipeline.llm.prompts import as_data, load_prompt, object_schema, prompt_sha256
 from famulus_pipeline.llm.request import Request
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
@@ -47,7 +50,7 @@ _DRAFT = object_schema(
         ),
     },
 )
-_CELL = object_schema(explanation=_TEXT, verdict=_one_of("possible", "impossible"))
+_CELL = object_schema(explanation=_TEXT, verdict=VERDICT)
 _CHECK = object_schema(statements=_FLAG, **dict.fromkeys(CELLS, _CELL))
 
 
@@ -67,20 +70,29 @@ def writing_request(reading: str, language: str, *, private: bool) -> Request[li
     )
 
 
-def check_request(reading: str, probe: str, *, private: bool) -> Request[list[str] | None]:
-    """Asks for a pair's impossible cells; None if one of the two is no Aussage.
+class CheckJudge(ModelJudge):
+    """Marks a pair's cells; none, if one of the two sentences is no Aussage.
 
-    It holds one pair and nothing of the writer's: siblings would give the label away.
+    A request holds one pair and nothing of the writer's: siblings would give the label away.
     """
-    return Request(
-        system=_CHECKING,
-        user=as_data({"sentence": reading, "probe": probe}),
-        schema=_CHECK,
-        parse=_read_check,
-        usual_tokens_out=150,
-        purpose="probe-checks",
-        private=private,
-    )
+
+    def _word(self, batch: list[Question]) -> list[Request[Any]]:
+        sentence, probe = batch[0].statements
+        request = Request(
+            system=_CHECKING,
+            user=as_data({"sentence": sentence.text, "probe": probe.text}),
+            schema=_CHECK,
+            parse=dict,
+            usual_tokens_out=150,
+            purpose="probe-checks",
+            private=batch[0].private,
+        )
+        return [request]
+
+    def _read(self, batch: list[Question], answers: list[Reply]) -> list[Judgement]:
+        if (reply := answers[0].value) is None:
+            return [unanswered(answers[0])]
+        return [Judgement(read_cells(CELLS, reply) if reply["statements"] else {})]
 
 
 def _read_draft(reply: dict[str, Any]) -> list[Probe]:
@@ -110,9 +122,3 @@ def _first_usable(items: list[dict[str, str]], key: str) -> list[dict[str, str]]
         if item["rule"].strip() and any(map(str.isalpha, item["probe"])):
             first.setdefault(item[key], item)
     return list(first.values())
-
-
-def _read_check(reply: dict[str, Any]) -> list[str] | None:
-    if not reply["statements"]:
-        return None
-    return [cell for cell in CELLS if reply[cell]["verdict"] == "impossible"]
