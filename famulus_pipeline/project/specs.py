@@ -85,6 +85,8 @@ class Collection(Table):
     credit: str = ""
     """Whose pages these are, for the report and the datasheet."""
     licence: str = ""
+    formerly: Names = ()
+    """Its earlier names. They are written here when its folder is renamed."""
 
 
 class ClassifierSpec(Table):
@@ -101,6 +103,10 @@ class ClassifierSpec(Table):
     train_on: Names = ()
     collections: Names = ()
     """Where it runs; everywhere if empty. No part of the name."""
+    boards: Names = ()
+    """The kinds of gold that it runs on; all if empty. No part of the name."""
+    sample: Annotated[int, Field(ge=1)] | None = None
+    """Each run takes this many groups, those of lowest hash rank. No part of the name."""
 
     @staticmethod
     def options_in(name: str) -> dict[str, Any]:
@@ -150,7 +156,7 @@ class ClassifierSpec(Table):
     def name(self) -> str:
         """The spec and each option that is not the default: ``llm:qwen3:8b+mode=list``."""
         options = self.model_dump(
-            exclude_defaults=True, exclude={"spec", "train_on", "collections"}
+            exclude_defaults=True, exclude={"spec", "train_on", "collections", "boards", "sample"}
         )
         parts = [f"{option}={value}" for option, value in options.items()]
         parts += [f"train-on={collection}" for collection in sorted(set(self.train_on))]
