@@ -5,21 +5,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-<<<<<<< ours
-<<<<<<< ours
-from famulus_pipeline.bilateral.cells import ProbeList
-from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, check_request, writing_request
-from famulus_pipeline.gold.written_store import Probe, ProbedSentence, Store, load_stores
-=======
-from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, writing_request
-from famulus_pipeline.gold.written_store import Entry, Probe, Store, load_stores
-from famulus_pipeline.judges.protocol import Question, pair
->>>>>>> theirs
-=======
 from famulus_pipeline.gold.written_requests import PROMPTS_VERSION, writing_request
 from famulus_pipeline.gold.written_store import Probe, ProbedSentence, Store, load_stores
 from famulus_pipeline.judges.protocol import Question, pair
->>>>>>> theirs
 from famulus_pipeline.llm.models import identity, same_model
 from famulus_pipeline.llm.request import Request
 from famulus_pipeline.project.folder import Project
