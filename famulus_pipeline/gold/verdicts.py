@@ -1,29 +1,34 @@
-"""People's verdicts on pairs: ``data/reviews.jsonl``, which is only ever appended to."""
+"""People's verdicts on pairs: what one records, and which of them hold."""
 
-import codecs
-import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from filelock import FileLock
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
-from pydantic_core import from_json
 
+from famulus_pipeline.corpus.declared import declared_collections
+from famulus_pipeline.gold.line_files import append_lines, merge_by_union, numbered_lines
 from famulus_pipeline.logic.relations import LABELS, gold_of, labels_in
 from famulus_pipeline.project.errors import InputError, first_fault
-from famulus_pipeline.project.files import FORMAT
+from famulus_pipeline.project.files import FORMAT, replacing
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.hashing import file_sha256
 from famulus_pipeline.project.rows import keyword
 
+_FILE = "reviews.jsonl"
 REVIEWED = ("verified", "human", "rejected")
 WITHDRAWN = "withdrawn"
+#: The status of a line that holds only a note.
+NOTED = "noted"
 
 #: What a verdict is about: the sentence's reading, and the probe.
 Texts = tuple[str, str]
 #: A label and its ``gold_status``.
 Gold = tuple[str, str]
+Origin = Literal["review", "sample", "dispute", "ask", "undo", "audit", "edit"]
 Source = Annotated[dict[Literal["sentence", "probe"], dict[str, Any]], Field(min_length=2)]
 
 
@@ -36,32 +41,39 @@ def check_gold(typed: str) -> str:
 
 
 def _check_status(typed: str) -> str:
-    if keyword(typed) not in (*REVIEWED, WITHDRAWN):
+    if keyword(typed) not in (*REVIEWED, WITHDRAWN, NOTED):
         raise ValueError(f"{typed!r} is not one of {', '.join(REVIEWED)}, {WITHDRAWN}")
     return keyword(typed)
 
 
 class Verdict(BaseModel):
-    """One line of the file. The last line on a pair of texts holds."""
+    """One line of ``reviews.jsonl``. The latest verdict on a pair of texts holds."""
 
     format: Annotated[int, Field(le=FORMAT)] = FORMAT
     time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
+    reviewer: str | None = None
     collection: str
     sentence: str
     """The reading that was judged."""
     probe: str
     label: Annotated[str, AfterValidator(check_gold)]
     gold_status: Annotated[str, AfterValidator(_check_status)]
-    """``withdrawn`` gives the pair its unreviewed gold back."""
+    """``withdrawn`` gives the pair its unreviewed gold back, and ``noted`` changes nothing."""
     former_label: str
     former_status: str
-    origin: Literal["review", "sample", "undo", "audit", "edit"]
-    """The review page's queue, random sample or undo key; or the audit or benchmark file."""
+    origin: Origin
+    """The list that the pair was in, the page's undo key, or the audit or benchmark file."""
     board: str | None = None
     """The board whose random sample the pair was drawn for."""
+    blind: bool | None = None
+    """Whether it was given or undone in a sample, before the gold was shown there."""
+    classifier: str | None = None
+    """For a hit of ``ask``, who found it. ``former_label`` is its answer."""
     note: str | None = None
     seal: str | None = None
     """Of the entry that it was typed into, so that it is taken in only once."""
+    call: str | None = None
+    """``TAB/NUMBER`` of the review page's request, so that a repeated one is saved only once."""
     source: Source | None = None
     """The rows of the ``sentence`` and the ``probe``, so that the pair can outlive its page.
 
@@ -79,74 +91,168 @@ class Verdict(BaseModel):
         """The texts judged."""
         return self.sentence, self.probe
 
+    @property
+    def gold(self) -> Gold:
+        """What it gives the pair."""
+        return self.label, self.gold_status
+
+    @property
+    def former(self) -> Gold:
+        """What the pair had when it was given."""
+        return self.former_label, self.former_status
+
+    @property
+    def author(self) -> str:
+        """The reviewer's name, however it was spelt; empty if there is none."""
+        return keyword(self.reviewer or "")
+
+
+def histories(verdicts: Iterable[Verdict]) -> dict[Texts, list[Verdict]]:
+    """By pair, the verdicts that were neither undone nor withdrawn, oldest first."""
+    found: dict[Texts, list[Verdict]] = defaultdict(list)
+    for verdict in verdicts:
+        history = found[verdict.pair]
+        own = [each for each in history if each.author == verdict.author]
+        if verdict.origin == "undo":
+            for undone in [each for each in own if each.gold == verdict.former][-1:]:
+                history[:] = [each for each in history if each is not undone]
+        elif verdict.gold_status == WITHDRAWN:
+            # A named reviewer takes back only their own, if they have given any.
+            others = [each for each in history if each.author != verdict.author]
+            history[:] = others if verdict.author and own else []
+        elif verdict.gold_status != NOTED:
+            history.append(verdict)
+    return {pair: history for pair, history in found.items() if history}
+
+
+def current_verdicts(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
+    """The verdict that holds for each pair of texts."""
+    return {pair: history[-1] for pair, history in histories(verdicts).items()}
+
+
+standing = current_verdicts
+
+
+def blind_verdicts(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
+    """The latest blind verdict on each pair. Nothing done after seeing the gold changes it."""
+    return current_verdicts(verdict for verdict in verdicts if verdict.blind)
+
+
+def current_notes(verdicts: Iterable[Verdict]) -> dict[Texts, str]:
+    """The latest note on each pair."""
+    return {verdict.pair: verdict.note for verdict in verdicts if verdict.note is not None}
+
 
 def reviews_file(project: Project) -> Path:
-    """Where the verdicts are."""
-    return project.data / "reviews.jsonl"
+    """Where the verdicts on public collections are."""
+    return project.data / _FILE
+
+
+def reviews_version(project: Project) -> str:
+    """Changes when a verdict is added. It parses nothing."""
+    return "+".join(map(file_sha256, _files(project))) or "none"
 
 
 def read_verdicts(project: Project) -> list[Verdict]:
-    """Every verdict, oldest first."""
-    path = reviews_file(project)
-    if not path.exists():
+    """Every line of the public and the private file, oldest first.
+
+    A collection that was renamed is given its present name.
+    """
+    if not _files(project):
         return []
-    # As bytes, since a kill can cut the last line inside a character.
     with _lock(project):
-        content = path.read_bytes()
-    verdicts = []
-    for number, line in enumerate(content.removesuffix(_torn_end(content)).splitlines(), 1):
+        # A merge, or a move to the private file that was cut short, can leave a line twice.
+        lines = {(line, each.time): each for path in _files(project) for line, each in _read(path)}
+    verdicts = sorted(lines.values(), key=lambda verdict: verdict.time)
+    names, judged = _present_names(project), set()
+    for verdict in verdicts:
+        if name := names.get(verdict.collection):
+            verdict.collection = name
+            if verdict.source:
+                verdict.source["sentence"]["collection"] = name
+        if verdict.origin == "sample" and verdict.blind is None:
+            # Such a line is from a page that showed the gold after the first verdict.
+            verdict.blind = verdict.pair not in judged
+        judged.add(verdict.pair)
+    return verdicts
+
+
+def add_verdicts(project: Project, verdicts: Sequence[Verdict]) -> None:
+    """Return once the verdicts are on the disk. If the disk refuses one, its file gets none."""
+    if not verdicts:
+        return
+    # A collection that the project does not know may be a private one under another name.
+    public = {name for name, of in declared_collections(project).items() if not of.private}
+    with _lock(project):
+        latest = {verdict.pair: verdict.time for verdict in read_verdicts(project)}
+        lines = defaultdict(list)
+        for verdict in verdicts:
+            if (last := latest.get(verdict.pair)) and verdict.time <= last:
+                # A colleague's clock may run ahead, and must not outvote what is decided now.
+                verdict.time = last + timedelta(microseconds=1)
+            line = verdict.model_dump_json(exclude_none=True).encode()
+            lines[verdict.collection not in public].append(line)
+        for private, own in lines.items():
+            _append(project, own, private=private)
+        merge_by_union(reviews_file(project))
+
+
+def move_private_verdicts(project: Project) -> int:
+    """Move the verdicts on private collections out of git's reach, and return their number.
+
+    It also tells git how to merge the others. It can be called at any time, and again after a kill.
+    """
+    if not (path := reviews_file(project)).exists():
+        return 0
+    private = {name for name, of in declared_collections(project).items() if of.private}
+    private |= {old for old, name in _present_names(project).items() if name in private}
+    with _lock(project):
+        merge_by_union(path)
+        lines = _read(path) if private else []
+        moved = [line for line, verdict in lines if verdict.collection in private]
+        if moved:
+            target = project.private_data / _FILE
+            there = {line for _, line in numbered_lines(target)} if target.exists() else set()
+            _append(project, [line for line in moved if line not in there], private=True)
+            with replacing(path) as aside:
+                kept = (line for line, verdict in lines if verdict.collection not in private)
+                aside.write_bytes(b"".join(line + b"\n" for line in kept))
+    return len(moved)
+
+
+def _files(project: Project) -> list[Path]:
+    paths = reviews_file(project), project.private_data / _FILE
+    return [path for path in paths if path.exists()]
+
+
+def _read(path: Path) -> list[tuple[bytes, Verdict]]:
+    lines, time = [], datetime.fromtimestamp(0, UTC)
+    for number, line in numbered_lines(path):
         try:
-            if line := line.removeprefix(codecs.BOM_UTF8).strip():
-                verdicts.append(Verdict.model_validate_json(line))
+            verdict = Verdict.model_validate_json(line)
         except ValidationError as error:
             fault = first_fault(error).replace(" at line 1 ", " at ")
             raise InputError(
                 f"{path}, line {number}: {fault}. Each line must be one whole verdict, in UTF-8."
             ) from error
-    return verdicts
+        # A line that was typed without a time follows the one above it.
+        verdict.time = time = verdict.time if "time" in verdict.model_fields_set else time
+        lines.append((line, verdict))
+    return lines
 
 
-def standing(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
-    """The verdict that holds for each pair of texts."""
-    last = {verdict.pair: verdict for verdict in verdicts}
-    return {pair: verdict for pair, verdict in last.items() if verdict.gold_status in REVIEWED}
+def _append(project: Project, lines: Sequence[bytes], *, private: bool) -> None:
+    path = project.data_of(private=private) / _FILE
+    append_lines(path, lines, torn_to=project.state / "torn-verdicts.txt")
 
 
-def add_verdicts(project: Project, verdicts: Sequence[Verdict]) -> None:
-    """Return once the verdicts are on the disk. If the disk refuses one, none is kept."""
-    if not verdicts:
-        return
-    lines = "".join(verdict.model_dump_json(exclude_none=True) + "\n" for verdict in verdicts)
-    project.data.mkdir(parents=True, exist_ok=True)
-    with _lock(project), reviews_file(project).open("a+b", buffering=0) as file:
-        file.seek(0)
-        content = file.readall()
-        if torn := _torn_end(content):
-            with (project.state / "torn-verdicts.txt").open("ab") as aside:
-                aside.write(torn + b"\n")
-            content = content.removesuffix(torn)
-            file.truncate(len(content))
-        # An editor may have saved the file without its last line break.
-        rest = (b"\n" if content and not content.endswith(b"\n") else b"") + lines.encode()
-        try:
-            while rest:
-                rest = rest[file.write(rest) :]
-            os.fsync(file.fileno())
-        except OSError:
-            file.truncate(len(content))
-            raise
-
-
-def _torn_end(content: bytes) -> bytes:
-    """The start of a line whose writer was killed. Nobody was told that it had been saved."""
-    end = content[max(content.rfind(b"\n"), content.rfind(b"\r")) + 1 :]
-    try:
-        from_json(end)
-    except ValueError as error:
-        # Any other fault was made by hand, and the reader must name it.
-        return end if str(error).startswith("EOF") else b""
-    return b""
+def _present_names(project: Project) -> dict[str, str]:
+    """By former name. One that is in use again means the collection that has it now."""
+    tables = project.settings.collections
+    names = {old: name for name, of in tables.items() for old in of.formerly}
+    in_use = declared_collections(project) if names else {}
+    return {old: name for old, name in names.items() if old not in in_use}
 
 
 def _lock(project: Project) -> FileLock:
-    return FileLock(project.state / "locks" / "reviews")
+    return FileLock(project.state / "locks" / "reviews", is_singleton=True)

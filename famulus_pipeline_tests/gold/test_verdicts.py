@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, reviews_file, standing
+from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, reviews_file, current_verdicts
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline_tests.small_project import verdict
 
@@ -19,7 +19,7 @@ project, first = Project.open(), Verdict.model_validate_json(sys.argv[1])
 
 @pytest.fixture
 def project(make_project):
-    return make_project()
+    return make_project('[collections.notes]\nroot = "pages"')
 
 
 def writer(code, first):
@@ -28,12 +28,12 @@ def writer(code, first):
 
 def test_the_last_verdict_on_a_pair_holds_and_all_are_kept(project):
     other = verdict(probe="Es ist\u2028Nacht.\n")
-    given = [verdict(), other, verdict(label="contrary")]
+    given = [verdict(time=other.time), other, verdict(label="contrary")]
     for each in given:
         add_verdicts(project, [each])
     assert read_verdicts(project) == given
-    assert standing(given) == {given[0].pair: given[2], other.pair: other}
-    assert standing([*given, verdict(gold_status="withdrawn")]) == {other.pair: other}
+    assert current_verdicts(given) == {given[0].pair: given[2], other.pair: other}
+    assert current_verdicts([*given, verdict(gold_status="withdrawn")]) == {other.pair: other}
 
 
 def test_processes_and_threads_that_append_at_once_lose_nothing(project):
