@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from famulus_pipeline.classifiers.protocol import Classifier
+from famulus_pipeline.project.code import module_file
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import file_sha256
@@ -28,11 +29,11 @@ def locate(project: Project, spec: ClassifierSpec) -> Path:
     parts = spec.kind.split(".")
     folders = [project.home]
     if all(part.isidentifier() for part in parts):
-        if not _file_of(project.home, spec.kind) and (installed := find_spec(parts[0])):
+        if not module_file(project.home, spec.kind) and (installed := find_spec(parts[0])):
             folders = [Path(place).parent for place in installed.submodule_search_locations or []]
             folders = folders or [Path(installed.origin or "").parent]
         for folder in folders:
-            if file := _file_of(folder, spec.kind):
+            if file := module_file(folder, spec.kind):
                 return file
     raise InputError(
         f"Unknown classifier {spec.spec}: there is no {'/'.join(parts)}.py in {project.home}. "
@@ -124,12 +125,6 @@ def _running(project: Project, spec: ClassifierSpec) -> Iterator[None]:
         sys.dont_write_bytecode = writes_none
 
 
-def _file_of(folder: Path, module: str) -> Path | None:
-    path = folder.joinpath(*module.split("."))
-    candidates = path / "__init__.py", path.parent / f"{path.name}.py"
-    return next((file for file in candidates if file.is_file()), None)
-
-
 def _sources(project: Project, spec: ClassifierSpec) -> dict[str, Path]:
     """The spec's module, and all that it imports from the project folder at any remove."""
     found: dict[str, Path] = {}
@@ -139,7 +134,7 @@ def _sources(project: Project, spec: ClassifierSpec) -> dict[str, Path]:
         if name not in found:
             found[name] = file
             for imported in (name.rpartition(".")[0], *_imports(name, file)):
-                if imported and (source := _file_of(project.home, imported)):
+                if imported and (source := module_file(project.home, imported)):
                     waiting.append((imported, source))
     return found
 

@@ -5,40 +5,29 @@ from typing import TYPE_CHECKING
 from famulus_pipeline.classifiers import own
 from famulus_pipeline.classifiers.nli import models
 from famulus_pipeline.classifiers.protocol import PROBE_ONLY, AnyClassifier
+from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import code_version, short_id
+from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.specs import ClassifierSpec
 
 if TYPE_CHECKING:
     from famulus_pipeline.llm.session import Session
 
-_HARNESS = ("classifiers/training.py", "classifiers/folds.py", "classifiers/answers.py")
-_WORDS = "classifiers/words"
-_REGRESSION = "classifiers/regression.py"
-_WEIGHTING = "classifiers/weighting.py"
-
-#: The built-in kinds, each with the parts of the package that shape its answers.
-_SOURCES = {
-    "lexical": ("classifiers/lexical.py", _WORDS),
-    "fast": ("classifiers/fast", _WORDS, _REGRESSION, _WEIGHTING),
-    PROBE_ONLY: ("classifiers/probe_only.py", _REGRESSION, _WEIGHTING),
-    "nli": ("classifiers/nli", "classifiers/fast", _WORDS, _REGRESSION, _WEIGHTING),
-    "llm": (
-        "classifiers/llm.py",
-        "classifiers/prompts",
-        "llm/prompts.py",
-        "llm/definitions.txt",
-        "llm/replies.py",
-    ),
+#: The built-in kinds, each with its module.
+_MODULES = {
+    "lexical": "lexical",
+    "fast": "fast.classifier",
+    PROBE_ONLY: "probe_only",
+    "nli": "nli.classifier",
+    "llm": "llm",
 }
-_BILATERAL = ("classifiers/bilateral.py", "bilateral", "logic/bilateral.py")
 
 
 def check_spec(project: Project, spec: ClassifierSpec) -> None:
     """Refuse an unknown classifier, a missing extra, or an option that does not fit."""
-    if spec.kind not in _SOURCES:
+    if spec.kind not in _MODULES:
         if not spec.model:
             raise InputError(
                 f"Unknown classifier {spec.spec}. Choose lexical, fast, probe-only, nli[:MODEL], "
@@ -57,20 +46,19 @@ def learns(project: Project, spec: ClassifierSpec) -> bool:
     """Whether a run of this spec is fitted on gold."""
     if spec.kind == "nli":
         return bool(spec.split or spec.train_on)
-    if spec.kind in _SOURCES:
+    if spec.kind in _MODULES:
         return spec.kind in ("fast", PROBE_ONLY)
     return hasattr(own.load_class(project, spec), "fit")
 
 
 def source_version(project: Project, spec: ClassifierSpec) -> str:
     """Hash of the code and prompts that shape the classifier's answers."""
-    harness = code_version(*_HARNESS, "logic/relations.py")
-    if spec.kind not in _SOURCES:
+    harness = code_version(f"{__package__}.training")
+    if spec.kind not in _MODULES:
         return short_id(harness, own.source_hashes(project, spec))
-    if spec.kind == "nli" and spec.model and (folder := models.own_folder(project, spec.model)):
-        harness += models.folder_version(folder)
-    bilateral = _BILATERAL if spec.decide == "bilateral" else ()
-    return short_id(harness, code_version(*_SOURCES[spec.kind], *bilateral))
+    folder = spec.kind == "nli" and spec.model and models.own_folder(project, spec.model)
+    weights = folder and models.folder_version(folder)
+    return short_id(harness, code_version(f"{__package__}.{_MODULES[spec.kind]}"), weights)
 
 
 def make_classifier(
@@ -100,10 +88,6 @@ def make_classifier(
             from famulus_pipeline.classifiers.nli.scores import NliScorer
 
             return NliClassifier(NliScorer(project, spec.model, progress))
-        case "llm" if spec.decide == "bilateral":
-            from famulus_pipeline.classifiers.bilateral import BilateralClassifier
-
-            return BilateralClassifier(spec, session, private=private)
         case "llm":
             from famulus_pipeline.classifiers.llm import LlmClassifier
 

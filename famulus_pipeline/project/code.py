@@ -23,8 +23,6 @@ class _Module(TypedDict):
     stamp: list[int]
     version: str
     imports: list[str]
-    folders: list[str]
-    """The folders of data beside it that it names."""
 
 
 @cache
@@ -32,8 +30,8 @@ def code_version(*modules: str) -> str:
     """Hash of these modules, of all that they import from the package, and of their data files.
 
     A module is given by its full name, as in ``__name__``. Comments, docstrings and layout do not
-    count. Data files are the prompts, word lists and templates that lie beside a module, or in a
-    folder beside it whose name it mentions.
+    count. Data files are the prompts, word lists and templates in a module's folder, and in
+    those folders under it that hold no code.
     """
     versions: dict[str, str] = {}
     waiting, before = list(modules), dict(_parsed())
@@ -42,8 +40,7 @@ def code_version(*modules: str) -> str:
             if not (file := _source(name)):
                 raise ModuleNotFoundError(name)
             module = _module(name, file)
-            data = [_data_version(file.parent / each, "**/*") for each in module["folders"]]
-            versions[name] = short_id(module["version"], _data_version(file.parent, "*"), data)
+            versions[name] = short_id(module["version"], _data_version(file.parent))
             waiting += module["imports"]
     if _parsed() != before:
         with suppress(OSError):  # An installation may be read-only.
@@ -76,13 +73,10 @@ def _module(name: str, file: Path) -> _Module:
     stamp = [status.st_size, status.st_mtime_ns]
     if name not in _parsed() or _parsed()[name]["stamp"] != stamp:
         tree = _Effective().visit(ast.parse(file.read_bytes()))
-        code = ast.unparse(tree)
-        folders = [path for path in file.parent.glob("[!_.]*/") if not any(path.glob("*.py"))]
         _parsed()[name] = _Module(
             stamp=stamp,
-            version=short_id(code),
+            version=short_id(ast.unparse(tree)),
             imports=sorted(filter(_source, set(_imports(tree)))),
-            folders=sorted(path.name for path in folders if path.name in code),
         )
     return _parsed()[name]
 
@@ -108,7 +102,8 @@ def _imports(tree: ast.AST) -> Iterator[str]:
 
 
 @cache
-def _data_version(folder: Path, pattern: str) -> str:
-    files = (path for path in folder.glob(pattern) if path.suffix not in (".py", ".pyc"))
-    visible = (path for path in files if path.is_file() and not path.name.startswith("."))
-    return short_id({path.name: file_sha256(path) for path in visible})
+def _data_version(folder: Path) -> str:
+    entries = [path for path in folder.glob("[!_.]*") if path.suffix != ".py"]
+    inner = (path for path in entries if path.is_dir() and not (path / "__init__.py").exists())
+    files = [*entries, *(file for path in inner for file in path.rglob("[!.]*"))]
+    return short_id({str(f.relative_to(folder)): file_sha256(f) for f in files if f.is_file()})

@@ -5,8 +5,9 @@ from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.specs import (
@@ -43,6 +44,12 @@ class Price(Table):
 
     input: Annotated[float, Field(ge=0)]
     output: Annotated[float, Field(ge=0)]
+    cached_input: Annotated[float, Field(ge=0)] | None = None
+    """Input that the provider reads from its prompt cache; by default a tenth of ``input``."""
+    cache_write: Annotated[float, Field(ge=0)] | None = None
+    """Input that it writes to that cache; by default 1.25 times ``input``."""
+    batch: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The share of these prices that is paid in a batch, or under the flex tier."""
 
 
 class Llm(Table):
@@ -58,9 +65,33 @@ class Llm(Table):
     """The model for bilateral evaluation where a call names none."""
     remote: Names = ()
     """Models to treat as remote although a local address serves them, as a proxy does."""
+    batch: Names = ()
+    """Models of OpenAI and Anthropic to ask in batches: half the price, within a day."""
     prices: dict[str, Price] = Field(default_factory=dict)
     parameters: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """By model, what is added to each request, such as ``reasoning_effort``."""
+
+
+class Cluster(Table):
+    """The servers through which several machines work on one project."""
+
+    postgres: str
+    """Such as ``postgresql://famulus@db.example.org/famulus``."""
+    redis: str
+    """Such as ``redis://db.example.org:6379/0``."""
+    own_machines: Names = ()
+    """The hosts, besides this one, that may see private text."""
+
+    @field_validator("postgres", "redis")
+    @classmethod
+    def _is_url_without_password(cls, text: str, info: ValidationInfo) -> str:
+        name, url = str(info.field_name), urlsplit(text)
+        if url.password or "password=" in url.query:
+            raise ValueError(f"leave the password out, and set FAMULUS_{name.upper()}_PASSWORD")
+        if not url.scheme.startswith(name) or not url.hostname:
+            example = "postgresql://USER@HOST/DATABASE" if name == "postgres" else "redis://HOST"
+            raise ValueError(f"write it as {example}")
+        return text
 
 
 class Search(Table):
@@ -84,6 +115,8 @@ class Section(Table):
     reading: str | None = None
     distractors: bool = False
     proposer: str | None = None
+    thesis: str | None = None
+    """The id of the thesis, or words of it."""
 
 
 class Arguments(Table):
@@ -102,6 +135,7 @@ class Settings(Table):
     classifiers: tuple[ClassifierSpec, ...] = ()
     task: Task = Task()
     llm: Llm = Llm()
+    cluster: Cluster | None = None
     search: Search = Search()
     arguments: Arguments = Arguments()
 

@@ -1,12 +1,14 @@
 """The tables that the stages keep for each collection."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import polars as pl
 
+from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import file_name, replacing
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.tables import scan_sentences
 
 Kept = Literal[
     "sample",  # SENTENCES: the harvest's sample
@@ -20,16 +22,23 @@ Kept = Literal[
 
 def save_table(project: Project, collection: str, kept: Kept, table: pl.DataFrame) -> Path:
     """Replace one of a collection's tables."""
-    path = _file(project, collection, kept)
+    path = table_file(project, collection, kept)
     with replacing(path) as aside:
         table.write_parquet(aside)
     return path
 
 
 def load_table(project: Project, collection: str, kept: Kept) -> pl.DataFrame:
-    """One of a collection's tables."""
-    return pl.read_parquet(_file(project, collection, kept), glob=False)
+    """One of a collection's tables, such as ``sample``, ``probes`` or ``pairs``."""
+    if kept not in get_args(Kept):
+        raise InputError(f"There is no table {kept}. The tables are: {', '.join(get_args(Kept))}.")
+    if not (path := table_file(project, collection, kept)).exists():
+        raise InputError(
+            f"{collection} has no table {kept}. Check its name, or run `famulus-logic refresh`."
+        )
+    return scan_sentences(path).collect() if kept == "sample" else pl.read_parquet(path, glob=False)
 
 
-def _file(project: Project, collection: str, kept: Kept) -> Path:
+def table_file(project: Project, collection: str, kept: Kept) -> Path:
+    """Where the table is."""
     return project.state / "tables" / file_name(collection) / f"{kept}.parquet"

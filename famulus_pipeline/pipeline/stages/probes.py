@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from famulus_pipeline.llm.request import Estimate
     from famulus_pipeline.llm.session import Session
 
-_RULES = ["gold/rules", "corpus/lexicon.py", "corpus/words"]
+_RULES = ["gold/rules", "words"]
 _WRITER = ["gold/written*", "llm/prompts.py", "llm/definitions.txt", "logic"]
 
 
