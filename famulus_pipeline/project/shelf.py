@@ -30,13 +30,18 @@ def save_table(project: Project, collection: str, kept: Kept, table: pl.DataFram
 
 def load_table(project: Project, collection: str, kept: Kept) -> pl.DataFrame:
     """One of a collection's tables, such as ``sample``, ``probes`` or ``pairs``."""
+    return scan_table(project, collection, kept).collect()
+
+
+def scan_table(project: Project, collection: str, kept: Kept) -> pl.LazyFrame:
+    """The same table, of which only the rows and columns that are used are read."""
     if kept not in get_args(Kept):
         raise InputError(f"There is no table {kept}. The tables are: {', '.join(get_args(Kept))}.")
     if not (path := table_file(project, collection, kept)).exists():
         raise InputError(
             f"{collection} has no table {kept}. Check its name, or run `famulus-logic refresh`."
         )
-    return scan_sentences(path).collect() if kept == "sample" else pl.read_parquet(path, glob=False)
+    return scan_sentences(path) if kept == "sample" else pl.scan_parquet(path, glob=False)
 
 
 def table_file(project: Project, collection: str, kept: Kept) -> Path:
