@@ -1,9 +1,10 @@
-"""Distractors: the next fitting sentences on a hash ring.
+"""Distractors: the next fitting sentences on a hash ring, one ring for each language.
 
 A probe enters the ring at its own hash. A new or changed sentence thus displaces a distractor
 only in the few lists that enter just before it, and the answers paid for elsewhere stay valid.
 """
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,10 +13,13 @@ from typing import NamedTuple
 
 import polars as pl
 
+from famulus_pipeline.gold.rules.quotable import may_be_necessary
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.settings import Task
+from famulus_pipeline.words.lists import any_language
 
 _LISTS = {"probe_id": pl.String, "sentence_id": pl.String, "position": pl.Int64}
+_THEOREM = re.compile(any_language("probes", "theorem"))
 
 
 class _Sentence(NamedTuple):
@@ -23,6 +27,7 @@ class _Sentence(NamedTuple):
     id: str
     document: str
     words: str
+    language: str
 
 
 class _Ring:
@@ -57,17 +62,20 @@ def _words(text: str) -> str:
 def draw_lists(sources: pl.DataFrame, pool: pl.DataFrame, task: Task) -> pl.DataFrame:
     """For each probe, its source sentence at a seeded position among distractors from ``pool``.
 
-    ``sources`` has ``probe_id``, ``probe``, ``uses``, ``sentence_id``, ``reading``, ``document``.
+    ``sources`` has ``probe_id``, ``probe``, ``uses``, ``sentence_id``, ``reading``, ``document``
+    and ``language``. A distractor in another language would give itself away. One that is true by
+    meaning alone is not independent of any probe, and a judge who saw that would lose by it.
     """
-    sentences = sorted(
-        _Sentence(short_id(task.seed, "ring", id_), id_, document, _words(reading))
-        for id_, document, reading in pool.select("id", "document", "reading").iter_rows()
-    )
-    by_document = defaultdict(list)
-    for sentence in sentences:
-        by_document[sentence.document].append(sentence)
-    whole = _Ring(sentences)
-    rings = defaultdict(lambda: _Ring([]), {name: _Ring(own) for name, own in by_document.items()})
+    candidates = pool.select("id", "document", "reading", "language").iter_rows()
+    members: dict[tuple[str, str | None], list[_Sentence]] = defaultdict(list)
+    for sentence in sorted(
+        _Sentence(short_id(task.seed, "ring", id_), id_, document, _words(reading), language)
+        for id_, document, reading, language in candidates
+        if not (may_be_necessary(reading) or _THEOREM.search(reading.lower()))
+    ):
+        members[sentence.language, sentence.document].append(sentence)
+        members[sentence.language, None].append(sentence)
+    rings = defaultdict(lambda: _Ring([]), {key: _Ring(own) for key, own in members.items()})
 
     # A sentence that has gold of its own with this probe text cannot be assumed independent of it.
     labelled = defaultdict(set)
@@ -75,13 +83,15 @@ def draw_lists(sources: pl.DataFrame, pool: pl.DataFrame, task: Task) -> pl.Data
         labelled[probe].add(_words(reading))
 
     rows = []
-    columns = ["probe_id", "probe", "uses", "sentence_id", "document"]
-    for probe_id, probe, uses, source_id, document in sources.select(columns).iter_rows():
+    columns = ["probe_id", "probe", "uses", "sentence_id", "document", "language"]
+    for probe_id, probe, uses, source_id, document, language in sources.select(columns).iter_rows():
         rank = short_id(task.seed, "entry", probe_id)
         fitting = _Fitting(probe, uses or [], labelled[probe])
+        near = rings[language, document].walk(rank)
+        far = rings[language, None].walk(rank, without=document)
         distractors = chain(
-            islice(filter(fitting, rings[document].walk(rank)), task.same_doc_distractors),
-            islice(filter(fitting, whole.walk(rank, without=document)), task.other_doc_distractors),
+            islice(filter(fitting, near), task.same_doc_distractors),
+            islice(filter(fitting, far), task.other_doc_distractors),
         )
         ids = [distractor.id for distractor in distractors]
         ids.insert(int(rank, 16) % (len(ids) + 1), source_id)

@@ -11,8 +11,8 @@ A list is a string of words with spaces between them. A pattern is a regular exp
     no ending explains. ``meanings`` is a small model-written stock of opposites and of kinds,
     each followed by its members.
 ``probes``
-    Patterns of sentences that speak of truth, define or reckon; and the ``phrases`` of rule
-    probes, in pairs with the false one first.
+    Patterns of sentences that speak of truth, define, reckon or state a theorem; and the
+    ``phrases`` of rule probes, in pairs with the false one first.
 ``inference``
     Patterns of the words that mark a reason or a conclusion.
 """

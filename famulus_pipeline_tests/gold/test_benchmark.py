@@ -91,3 +91,26 @@ def test_kinds_of_gold_get_boards_of_their_own_and_inconsistent_probes_none():
         ("rule", "constructed", "positive"),
         ("model", "generated", "near_miss"),
     ]
+
+
+def test_distractors_are_in_the_language_of_their_sentence():
+    sentences = sentences_of("aaaaaabbbbbbc").with_columns(
+        language=pl.Series(["de", "la"] * 6 + ["fr"])
+    )
+    lists = pairs_of(sentences).group_by("probe_id").agg(pl.col("language").unique(), pl.len())
+    assert sorted(lists.drop("probe_id").rows()) == (
+        [(["de"], 5)] * 6 + [(["fr"], 1)] + [(["la"], 5)] * 6
+    )
+
+
+def test_what_may_be_true_by_meaning_alone_is_no_distractor():
+    readings = [
+        "Der Komet stand tief.",
+        "Der Himmel war klar.",
+        "Einen Stern mit eigenem Licht nennt man Fixstern.",
+        "3 mal 4 macht 12.",
+        "Die Winkel eines Dreyecks sind zwei rechten gleich.",
+        "Der Mond ist entweder bewohnt oder nicht.",
+    ]
+    sentences = sentences_of("aaabbb").with_columns(reading=pl.Series(readings))
+    assert set(pairs_of(sentences).filter(role="distractor")["sentence"]) == set(readings[:2])
