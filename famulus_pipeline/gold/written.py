@@ -35,7 +35,7 @@ class Written:
     waiting: int
     """Sentences with a request that failed or was not allowed. The next call asks for it."""
     not_statements: int
-    """Sentences that the generator finds no Aussage."""
+    """Sentences that the generator finds no Aussage, or true or false by meaning alone."""
     unusable: int
     """Sentences for which the generator gave no usable reply, though asked again."""
     contested: int
@@ -74,7 +74,9 @@ def write_probes(
                     save_store(project, name, store, private=collection.private)
     return Written(
         waiting=len(waiting),
-        not_statements=sum(bool(s.entry.prompts and not s.entry.probes) for s in job.sentences),
+        not_statements=sum(
+            s.id in s.store.sentences and not s.store.sentences[s.id].probes for s in job.sentences
+        ),
         unusable=len(unusable),
         contested=sum(any(gold.probe.objections.values()) for _, gold in job.gold()),
         usage={

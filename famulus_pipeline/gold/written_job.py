@@ -24,11 +24,6 @@ class Sentence(NamedTuple):
     private: bool
     store: Store
 
-    @property
-    def entry(self) -> ProbedSentence:
-        """What the store holds for it, or an empty entry that is not in the store."""
-        return self.store.sentences.get(self.id) or ProbedSentence(sentence=self.reading)
-
     def writing(self) -> Request[list[Probe]]:
         """The request for its probes."""
         return writing_request(self.reading, self.language, private=self.private)
@@ -39,18 +34,16 @@ class Sentence(NamedTuple):
 
     def new(self, probes: list[Probe]) -> list[Probe]:
         """Those that repeat neither the sentence nor another of its probes."""
-        seen = {self.reading, *(probe.probe for probe in self.entry.probes)}
         first: dict[str, Probe] = {}
         for probe in probes:
-            if probe.probe not in seen:
-                first.setdefault(probe.probe, probe)
-        return list(first.values())
+            first.setdefault(probe.probe, probe)
+        return [probe for text, probe in first.items() if text != self.reading]
 
     def enter(self, probes: list[Probe]) -> None:
         """Add checked probes to the store in memory."""
-        entry = self.store.sentences[self.id] = self.entry
-        entry.prompts.append(PROMPTS_VERSION)
-        entry.probes += probes
+        self.store.sentences[self.id] = ProbedSentence(
+            sentence=self.reading, prompts=[PROMPTS_VERSION], probes=probes
+        )
 
 
 class Gold(NamedTuple):
@@ -87,17 +80,16 @@ class Job:
         return self.stores[-1]
 
     def due(self) -> list[Sentence]:
-        """The sentences that the generator has not seen under today's prompts."""
-        return [each for each in self.sentences if PROMPTS_VERSION not in each.entry.prompts]
+        """The sentences that the generator has not seen, under whichever prompts."""
+        return [each for each in self.sentences if each.id not in each.store.sentences]
 
     def gold(self) -> Iterator[tuple[str, Gold]]:
         """The sentences' gold, whichever model wrote it, each after that model's name."""
         for id_, reading, _ in self._rows:
             for store in self.stores:
-                for probe in entry.probes if (entry := store.sentences.get(id_)) else ():
-                    if probe.is_consistent:
-                        question = pair(reading, probe.probe, private=self.collection.private)
-                        yield store.generator, Gold(id_, probe, question)
+                for probe in entry.gold if (entry := store.sentences.get(id_)) else ():
+                    question = pair(reading, probe.probe, private=self.collection.private)
+                    yield store.generator, Gold(id_, probe, question)
 
     def unverified(self, verifier: str) -> list[Gold]:
         """What a verifier has still to judge. Its word on its own gold is no second opinion."""

@@ -31,7 +31,7 @@ _KINDS = {
     }
     for kind, entry in NEAR_MISSES.items()
 }
-#: When this changes, every sentence is due again.
+#: Stored with each sentence. A change makes none due again, since that would spend money.
 PROMPTS_VERSION = prompt_sha256(_WRITING, _CHECKING, as_data(_KINDS))[:16]
 
 
@@ -64,7 +64,7 @@ def writing_request(reading: str, language: str, *, private: bool) -> Request[li
         user=as_data(task),
         schema=_DRAFT,
         parse=_read_draft,
-        usual_tokens_out=800,
+        usual_tokens_out=900,
         purpose="probes",
         private=private,
     )

@@ -67,6 +67,18 @@ class ProbedSentence(_Record):
     """The versions of the prompts under which the model has seen it."""
     probes: list[Probe] = Field(default_factory=list)
 
+    @property
+    def is_necessary(self) -> bool:
+        """Whether most checks found that the sentence cannot be false, or cannot be true."""
+        found = [set(probe.cells or ()) for probe in self.probes]
+        fixed = sum(cells >= {"FT", "FF"} or cells >= {"TT", "TF"} for cells in found)
+        return fixed > len(found) / 2
+
+    @property
+    def gold(self) -> list[Probe]:
+        """The probes that are scored. A necessary sentence has no relation to any."""
+        return [] if self.is_necessary else [probe for probe in self.probes if probe.is_consistent]
+
 
 class Store(_Record):
     """One model's work on one collection."""
@@ -145,13 +157,14 @@ def stored_probes(project: Project, name: str) -> "pl.DataFrame":
             **probe.model_dump(exclude={"objections"}),
             "probe_id": short_id(sentence_id, probe.probe, store.generator),
             "sentence_id": sentence_id,
-            "gold_status": "generated" if probe.is_consistent else "inconsistent_cells",
+            "gold_status": "generated" if probe in gold else "inconsistent_cells",
             "generator": store.generator,
             "uses": [],
             "contested": _contested(probe),
         }
         for store in load_stores(project, name)
         for sentence_id, entry in store.sentences.items()
+        for gold in [entry.gold]
         for probe in entry.probes
     ]
     return pl.DataFrame(rows, schema=PROBES).unique("probe_id", keep="first").sort("probe_id")
@@ -164,10 +177,12 @@ def seen_by(project: Project, name: str, model: str) -> set[str]:
 
 
 def non_statements(project: Project, name: str) -> set[str]:
-    """The ids of the sentences that a model has found to be no Aussage, and no other has probed."""
+    """The ids of the sentences that each model found to be no Aussage, or to be necessary."""
     entries = [item for store in load_stores(project, name) for item in store.sentences.items()]
     seen = {sentence_id for sentence_id, entry in entries if entry.prompts}
-    return seen - {sentence_id for sentence_id, entry in entries if entry.probes}
+    return seen - {
+        sentence_id for sentence_id, entry in entries if entry.probes and not entry.is_necessary
+    }
 
 
 def _contested(probe: Probe) -> str | None:

@@ -7,7 +7,12 @@ import polars as pl
 import pytest
 
 from famulus_pipeline.gold.written import estimate_probes, prefetch, write_probes
-from famulus_pipeline.gold.written_store import drop_probes, store_files, stored_probes
+from famulus_pipeline.gold.written_store import (
+    drop_probes,
+    non_statements,
+    store_files,
+    stored_probes,
+)
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
 from famulus_pipeline.logic.relations import LABELS
@@ -172,17 +177,29 @@ def test_dropping_removes_one_model_and_writing_again_is_free(project, server):
     assert (stored(project).height, len(server.calls)) == (22, 2 * REQUESTS)
 
 
-def test_probes_of_earlier_prompts_stay_and_new_ones_join_them(project, server):
+def test_new_prompts_are_for_new_sentences_only(project, server):
     write(project, sentences(1))
     (path,) = store_files(project, "sky")
     content = orjson.loads(path.read_bytes())
     (entry,) = content["sentences"].values()
-    entry["prompts"], entry["probes"][0]["probe"] = ["earlier"], "Alt: equivalent"
+    entry["prompts"] = ["earlier"]
     path.write_bytes(orjson.dumps(content))
     shutil.rmtree(project.state)
+    server.calls = []
+    assert estimate(project, sentences(1)) == 0
+    write(project, sentences(2))
+    assert {call.data["sentence"] for call in server.calls} == {"Der Stern 1 ist hell."}
+
+
+@pytest.mark.parametrize(("doubting", "scored"), [("Probe: contrary", 10), ("Probe:", 0)])
+def test_a_sentence_that_most_checks_find_necessary_is_no_gold(project, server, doubting, scored):
+    def reply(call):
+        return cells(["FT", "FF"]) if doubting in call.data.get("probe", "") else writer(call)
+
+    server.reply = reply
     write(project, sentences(1))
-    assert stored(project).height == 12
-    assert len(server.calls) == REQUESTS + 2
+    assert stored(project).filter(gold_status="generated").height == scored
+    assert bool(non_statements(project, "sky")) == (not scored)
 
 
 def test_a_sentence_with_a_failed_check_waits_and_only_that_is_asked_again(project, server):
