@@ -6,8 +6,8 @@ It goes by form alone. Whether a statement makes sense by itself is left to the 
 import polars as pl
 
 from famulus_pipeline.corpus import page
-from famulus_pipeline.corpus.lexicon import known_languages, words
 from famulus_pipeline.corpus.predicates import has_listed_verb, lacks_predicate
+from famulus_pipeline.words.lists import known_languages, words
 
 LONGEST = 1500
 """Characters. Past this, a "sentence" is several whose stops were lost."""

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from famulus_pipeline.corpus import page
-from famulus_pipeline.corpus.lexicon import words
 from famulus_pipeline.corpus.page import HYPHENS, Block, is_closed
 from famulus_pipeline.corpus.splitting import split_sentences
+from famulus_pipeline.words.lists import words
 
 #: The role of a sentence whose beginning stood on a page that is missing.
 CUT_OFF = "fragment"

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from famulus_pipeline.corpus.lexicon import known_languages, words
 from famulus_pipeline.corpus.reading import readings
+from famulus_pipeline.words.lists import known_languages, words
 
 UNKNOWN = "und"
 

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import zip_longest
 
 from famulus_pipeline.corpus import page
-from famulus_pipeline.corpus.lexicon import words
 from famulus_pipeline.corpus.page import HYPHENS, Block, is_closed
+from famulus_pipeline.words.lists import words
 
 _WORD = re.compile(r"[^\W\d_]{2}[^\W\d_\u0364]*(?:\u0364[^\W\d_]*)*")
 _FOOTNOTE = re.compile(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from famulus_pipeline.corpus.lexicon import known_languages, words
+from famulus_pipeline.words.lists import known_languages, words
 
 _READING, _LANGUAGE = pl.col("reading"), pl.col("language")
 _LOW_WORD = r" \p{Ll}{2,}(?:[ ,;:]|\.\W*\z)"

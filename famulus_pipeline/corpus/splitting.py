@@ -10,8 +10,8 @@ from functools import lru_cache
 
 import sentencex
 
-from famulus_pipeline.corpus.lexicon import words
 from famulus_pipeline.corpus.page import END_MATH, END_MUTE, MARKS, MATH, MUTE
+from famulus_pipeline.words.lists import words
 
 #: TeX, or a formula that markup delimits. "$5 and $6" is none.
 FORMULA = (
