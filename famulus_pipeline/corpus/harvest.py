@@ -15,9 +15,10 @@ from famulus_pipeline.corpus import store
 from famulus_pipeline.corpus.layout import Document
 from famulus_pipeline.corpus.shards import ShardWriter
 from famulus_pipeline.corpus.store import Entry
+from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import code_version, digest, short_id
+from famulus_pipeline.project.hashing import digest, short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.specs import Collection
 from famulus_pipeline.project.tables import SENTENCES
@@ -48,10 +49,14 @@ def harvest(
     collection: Collection,
     documents: Sequence[Document],
     progress: Progress = silent,
+    keep: Iterable[str] = (),
 ) -> Harvest:
-    """Read the documents that changed. A failure leaves the earlier store as it was."""
+    """Read the documents that changed. A failure leaves the earlier store as it was.
+
+    The sentences whose ids are in ``keep`` come first in the sample of their document.
+    """
     folder = store.store_folder(project, name)
-    recipe = digest(code_version("corpus"), collection.xpath.model_dump(), collection.index_query)
+    recipe = digest(code_version(__name__), collection.xpath.model_dump(), collection.index_query)
     writer = ShardWriter(project.path(collection.root or "."), name, collection, folder, recipe)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
@@ -66,7 +71,8 @@ def harvest(
             known |= _read(writer, changed, progress)
             entries = [known[document.name] for document in documents]
             _check(writer, entries)
-            sample = _sample(folder, entries, collection.per_doc, project.settings.task.seed)
+            seed = project.settings.task.seed
+            sample = _sample(folder, entries, collection.per_doc, seed, list(keep))
             files = store.commit(folder, entries)
             current = entries
         finally:
@@ -117,16 +123,24 @@ def _check(writer: ShardWriter, entries: list[Entry]) -> None:
     raise FamulusError(f"No page of {name} has text that can be read. {cause}.")
 
 
-def _sample(folder: Path, entries: list[Entry], per_doc: int, seed: int) -> pl.DataFrame:
-    """The statements of lowest seeded rank in each document: a new one displaces at most one."""
+def _sample(
+    folder: Path, entries: list[Entry], per_doc: int, seed: int, keep: list[str]
+) -> pl.DataFrame:
+    """The first statements of each document in a fixed order: a new one displaces at most one.
+
+    Those to keep come first, then those that stand alone, then the others, each by seeded rank.
+    """
     # An id is a hash already, so the seed only has to reorder the ids.
     key, factor = (pl.lit(int(short_id(seed, n), 16) | 1, pl.UInt64) for n in range(2))
     rank = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64).xor(key) * factor
+    kept = pl.col("id").is_in(pl.Series(keep, dtype=pl.String).implode())
+    order = pl.struct(new=~kept, dependent=~kept & ~pl.col("standalone"), rank=rank)
     parts = []
     for stretch in store.stretches(folder, entries):
         wanted = pl.col("dropped").is_null()
         if per_doc:
-            lowest = stretch.filter(wanted).filter(rank.rank("ordinal").over("document") <= per_doc)
+            place = order.rank("ordinal").over("document")
+            lowest = stretch.filter(wanted).filter(place <= per_doc)
             wanted &= pl.col("id").is_in(lowest.select("id").collect().to_series().implode())
         # A filtered frame keeps the whole shard's strings alive, and a copy does not.
         parts.append(pl.read_ipc(stretch.filter(wanted).collect().write_ipc(None).getvalue()))

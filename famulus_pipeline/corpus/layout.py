@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from famulus_pipeline.project.errors import FamulusError, InputError
-from famulus_pipeline.project.hashing import digest
+from famulus_pipeline.project.hashing import digest, file_sha256
 
 INDEX_FILE = "index.duckdb"
 LAYOUTS = "DOCUMENT/pages/page_NNN/page_NNN.xml, DOCUMENT/*.xml or WORK.xml"
@@ -92,6 +92,11 @@ def list_documents(root: Path, collection: str, globs: Sequence[str] = ()) -> li
 def listing_version(documents: Sequence[Document]) -> str:
     """Changes when any page or index is added, removed or written."""
     return digest([document.version for document in documents])
+
+
+def page_sha256(root: Path, file: File) -> str:
+    """The hash that provenance records for a file."""
+    return file_sha256(root / file[0])
 
 
 def _holds_pages(root: Path, collection: str) -> bool:
