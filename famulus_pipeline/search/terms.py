@@ -2,24 +2,8 @@
 
 import polars as pl
 
-#: In order. The result need not be a word, only the same for Theyl and Teil, or vnnd and und.
-_SPELLINGS = [
-    (r"\p{Mn}", ""),
-    ("ß", "s"),
-    ("æ", "ae"),
-    ("œ", "oe"),
-    ("[jy]", "i"),
-    ("v", "u"),
-    ("ph", "f"),
-    ("th|dt", "t"),
-    ("c([ei])", "z$1"),
-    ("c", "k"),
-    ("tz", "z"),
-    ("([aou])e", "$1"),
-    ("ie", "i"),
-    ("([aeiou])h", "$1"),
-]
-_DOUBLES = {letter * 2: letter for letter in "abdefgiklmnoprstuz"}
+from famulus_pipeline.words.spelling import fold
+
 _ROOT, _STEM = 4, 6
 
 
@@ -36,13 +20,13 @@ def terms_of(texts: pl.Series) -> pl.DataFrame:
         .explode("word")
         .drop_nulls()
     )
-    spelt = pl.col("word").str.normalize("NFKD").str.to_lowercase()
-    for old, new in _SPELLINGS:
-        spelt = spelt.str.replace_all(old, new)
+    distinct = words["word"].unique()
+    plain = distinct.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\p{Mn}|\s", "")
+    # As one text, since a call for each word would take longer than the fold.
+    spelt = fold("\n".join(plain), "sound").split("\n")[: len(plain)]
     word = pl.col("spelt")
     vocabulary = (
-        words.select(pl.col("word").unique())
-        .with_columns(spelt=spelt.str.replace_many(_DOUBLES))
+        pl.DataFrame({"word": distinct, "spelt": pl.Series(spelt, dtype=pl.String)})
         .select(
             "word",
             term=pl.concat_list(
