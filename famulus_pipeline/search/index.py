@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from famulus_pipeline.classifiers.nli.models import fetch
+from famulus_pipeline.classifiers.nli.models import converted_folder, fetch
 from famulus_pipeline.corpus.store import all_sentences
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
@@ -104,6 +104,7 @@ def _embed(project: Project, model: str) -> Embed:
     def embed(texts: Sequence[str]) -> NDArray[np.float32]:
         from famulus_pipeline.search.embedder import load_embedder
 
-        return load_embedder(*fetch(project, model)).embed(texts)
+        folder, revision = fetch(project, model)
+        return load_embedder(folder, converted_folder(project, revision)).embed(texts)
 
     return embed

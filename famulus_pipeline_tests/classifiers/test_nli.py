@@ -18,7 +18,7 @@ CASES = frozenset("1234")
 
 
 class Scorer:
-    model, revision, loading_seconds = "model", "revision", 0
+    model, revision, engine, loading_seconds = "model", "revision", "int8", 0
 
     def __init__(self, judge):
         self.judge, self.asked = judge, []

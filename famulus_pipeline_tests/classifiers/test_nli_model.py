@@ -6,57 +6,77 @@ import numpy as np
 import pytest
 
 from famulus_pipeline.classifiers.nli.classifier import NliClassifier
+from famulus_pipeline.classifiers.nli.network import load_network
 from famulus_pipeline.classifiers.nli.scores import NliScorer
+from famulus_pipeline.classifiers.nli.transformer import engine_for, load_transformer
 from famulus_pipeline.classifiers.registry import source_version
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.specs import ClassifierSpec
 from famulus_pipeline_tests.made_up_pairs import denials, pairs_of, questions_of
+from famulus_pipeline_tests.tiny_models import save_model
 
 pytestmark = pytest.mark.torch
 
-WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "sun", "moon", "star"]
 DEBERTA = {"relative_attention": True, "position_buckets": 8, "pos_att_type": ["p2c", "c2p"]}
+DEBERTA_V3 = DEBERTA | {
+    "share_att_key": True,
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "pooler_hidden_size": 64,
+}
 PAIRS = [("sun moon " * size, "star") for size in (0, 1, 1, 3, 12)] + [("moon sun", "sun")]
 
 
-def save_model(folder, kind="bert", labels=("CONTRADICTION", "ENTAILMENT", "NEUTRAL"), **options):
+@pytest.mark.parametrize(
+    ("kind", "options", "engine", "tolerance"),
+    [
+        ("bert", {}, "int8", 0.05),
+        ("xlm-roberta", {"pad_token_id": 0, "type_vocab_size": 2}, "int8", 0.05),
+        ("deberta-v2", DEBERTA_V3, "int8", 0.05),
+        ("bert", {"hidden_act": "relu"}, "torch", 1e-4),
+        ("deberta-v2", DEBERTA, "torch", 1e-4),
+    ],
+)
+def test_each_engine_gives_the_scores_of_the_untouched_model(
+    home, monkeypatch, kind, options, engine, tolerance
+):
     import torch
-    from transformers import AutoConfig, AutoModelForSequenceClassification, BertTokenizer
 
-    torch.manual_seed(0)
-    config = AutoConfig.for_model(
-        kind,
-        vocab_size=len(WORDS),
-        hidden_size=16,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=16,
-        max_position_embeddings=32,
-        initializer_range=0.5,
-        id2label=dict(enumerate(labels)),
-        **options,
+    monkeypatch.setattr(
+        "famulus_pipeline.classifiers.nli.torch_engine.choose_device",
+        lambda: ("cpu", torch.float32),
     )
-    model = AutoModelForSequenceClassification.from_config(config).eval()
-    tokenizer = BertTokenizer(vocab={word: number for number, word in enumerate(WORDS)})
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return model, tokenizer
-
-
-@pytest.mark.parametrize(("kind", "options"), [("bert", {}), ("deberta-v2", DEBERTA)])
-def test_the_shortcuts_give_the_scores_of_the_untouched_model(home, kind, options):
-    import torch
-
-    from famulus_pipeline.classifiers.nli.network import Network
-
-    model, tokenizer = save_model(home, kind, **options)
-    found = ChainMap(*Network(home, "cpu", torch.float32).run(PAIRS))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    model, tokenizer = save_model(home / "tiny", kind, **options)
+    assert engine_for(home / "tiny") == engine
+    found = ChainMap(*load_network(home / "tiny", home / "converted").run(PAIRS))
     for number, (premise, hypothesis) in enumerate(PAIRS):
         tokens = tokenizer([premise], [hypothesis], return_tensors="pt")
         scores = model(**tokens).logits.softmax(1)[0, [1, 2, 0]]
         state = model.base_model(**tokens).last_hidden_state[0, 0]
-        assert found[number].probabilities == pytest.approx(scores.tolist(), abs=1e-4)
-        assert found[number].state.tolist() == pytest.approx(state.tolist(), abs=1e-2)
+        assert found[number].probabilities == pytest.approx(scores.tolist(), abs=tolerance)
+        assert found[number].state.tolist() == pytest.approx(
+            state.tolist(), abs=0.01 + 3 * tolerance
+        )
+
+
+def test_a_score_does_not_depend_on_the_other_pairs_of_its_batch(home):
+    save_model(home / "tiny", "deberta-v2", **DEBERTA_V3)
+    network = load_network(home / "tiny", home / "converted")
+    pairs = [("sun moon", "star"), ("star star", "sun"), ("moon sun", "moon")]
+    together = ChainMap(*network.run(pairs))
+    for number, pair in enumerate(pairs):
+        (alone,) = network.run([pair])
+        assert alone[0].probabilities == pytest.approx(together[number].probabilities, abs=1e-5)
+
+
+def test_a_model_is_converted_once(home):
+    save_model(home / "tiny")
+    times = []
+    for _ in range(2):
+        load_transformer(home / "tiny", "verdict", home / "converted")
+        times.append([file.stat().st_mtime_ns for file in (home / "converted").glob("*.onnx")])
+    assert times[0] == times[1] != []
 
 
 def test_a_pair_is_scored_once_until_the_model_changes(make_project, home):

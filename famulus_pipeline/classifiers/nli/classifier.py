@@ -46,7 +46,8 @@ class NliClassifier:
 
     @property
     def properties(self) -> dict[str, Any]:
-        return {"model": self._scorer.model, "revision": self._scorer.revision}
+        scorer = self._scorer
+        return {"model": scorer.model, "revision": scorer.revision, "engine": scorer.engine}
 
     @property
     def loading_seconds(self) -> float:

@@ -17,7 +17,7 @@ _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 
 def has_extra() -> bool:
     """Whether the libraries that the models need are installed."""
-    return bool(find_spec("torch") and find_spec("transformers"))
+    return all(map(find_spec, ["torch", "transformers", "onnx", "onnxruntime"]))
 
 
 def check_extra() -> None:
@@ -39,6 +39,11 @@ def folder_version(folder: Path) -> str:
     return short_id({name: (stat.st_size, stat.st_mtime) for name, stat in files.items()})
 
 
+def converted_folder(project: Project, revision: str) -> Path:
+    """Where the 8-bit form of a model is kept."""
+    return project.state / "models" / revision
+
+
 def fetch(project: Project, model: str) -> tuple[Path, str]:
     """The model's folder and revision. The hub is asked only for a model that is not on disk."""
     if folder := own_folder(project, model):
@@ -52,7 +57,9 @@ def fetch(project: Project, model: str) -> tuple[Path, str]:
             if _has_weights(folder) and any(folder.glob("tokenizer*")):
                 return folder, folder.name
         for weights in _WEIGHT_FILES:
-            folder = Path(snapshot_download(model, allow_patterns=[*_TOKENIZER_FILES, weights]))
+            # A sentence-transformers model has further layers in numbered folders.
+            wanted = [*_TOKENIZER_FILES, weights, f"[0-9]_*/{weights}"]
+            folder = Path(snapshot_download(model, allow_patterns=wanted))
             if _has_weights(folder):
                 return folder, folder.name
     # The hub's client passes on the errors of whichever HTTP library it is built on.

@@ -13,7 +13,14 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from famulus_pipeline.classifiers.nli.models import DEFAULT_MODEL, check_extra, fetch
+from famulus_pipeline.classifiers.nli.models import (
+    DEFAULT_MODEL,
+    check_extra,
+    converted_folder,
+    fetch,
+)
+from famulus_pipeline.classifiers.nli.network import load_network
+from famulus_pipeline.classifiers.nli.transformer import engine_for
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import digest
@@ -65,6 +72,11 @@ class NliScorer:
         """The model's commit on the hub, or the state of its folder."""
         return self._files[1]
 
+    @cached_property
+    def engine(self) -> str:
+        """``int8`` or ``torch``. Their scores differ a little, and so are kept apart."""
+        return engine_for(self._files[0])
+
     def score(self, pairs: Sequence[tuple[str, str]]) -> Scores:
         """The scores of (premise, hypothesis) pairs. An interrupted call keeps what it has done."""
         rows, cached = self._look_up(_SCORES, pairs)
@@ -79,7 +91,7 @@ class NliScorer:
         self, query: str, pairs: Sequence[tuple[str, str]]
     ) -> tuple[list[Any], list[bool]]:
         """Each pair's row, and whether the cache had it before."""
-        keys = [bytes.fromhex(digest(self.revision, *pair))[:16] for pair in pairs]
+        keys = [bytes.fromhex(digest(self.revision, self.engine, *pair))[:16] for pair in pairs]
         with self._cache() as cache:
             rows = {key: cache.execute(query, [key]).fetchone() for key in keys}
             missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if not rows[key]}
@@ -91,9 +103,7 @@ class NliScorer:
         if not missing:
             return
         with self._loading():
-            from famulus_pipeline.classifiers.nli.network import load_network
-
-            network = load_network(*self._files)
+            network = load_network(self._files[0], converted_folder(self._project, self.revision))
         keys, done = list(missing), 0
         for start in range(0, len(keys), _CHUNK):
             chunk = keys[start : start + _CHUNK]
