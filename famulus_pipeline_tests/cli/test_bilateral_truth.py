@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from famulus_pipeline.bilateral.cells import CellJudge
 from famulus_pipeline.cli.bilateral_truth import main
+from famulus_pipeline.judges.bilateral import BilateralJudge
+from famulus_pipeline.judges.protocol import pair
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline_tests.bilateral_judges import knowing, serving
@@ -108,7 +109,7 @@ def test_a_batch_with_failures_prints_the_rest_and_exits_1(run, server, home):
 def test_clearing_the_cache_spares_the_benchmarks_answers(run, server):
     def judge_a_pair():
         with Session(Project.open()) as session:
-            return CellJudge(session, "local").judge([("P", ["S"])])[0]
+            return BilateralJudge(lambda asked: session.ask("local", asked))([pair("S", "P")])[0]
 
     run("-m gpt4 'Kepler wrote'")
     server.reply = knowing(lambda *_: "entails")
@@ -116,7 +117,7 @@ def test_clearing_the_cache_spares_the_benchmarks_answers(run, server):
     assert run("--cache-size").stdout == "Cache size: 1\n"
     assert run("--clear-cache").stdout == "Values cleared: 1\n"
     assert json.loads(run("--cache-size --json").stdout) == {"cache_size": 0}
-    assert judge_a_pair().replies.cached
+    assert all(answer.cached for answer in judge_a_pair().answers)
 
 
 def test_models_are_listed_and_explained_without_their_keys(run, server):
