@@ -48,7 +48,8 @@ class Call:
     def system(self):
         if "system" in self.body:
             return self.body["system"][0]["text"]
-        return "".join(m["content"] for m in self.body["messages"] if m["role"] == "system")
+        texts = [m["content"] for m in self.body["messages"] if m["role"] == "system"]
+        return "".join(text if isinstance(text, str) else text[0]["text"] for text in texts)
 
     @property
     def user(self):
@@ -75,6 +76,10 @@ class Say:
     tokens_in: int = 100
     tokens_out: int = 10
     model: str | None = None
+    cached: int = 0
+    """Of ``tokens_in``, those read from the prompt cache."""
+    written: int = 0
+    """Of ``tokens_in``, those written to it."""
 
 
 @dataclass
@@ -155,7 +160,7 @@ class MockLlm:
             page = self.pages.get(path, Http(404, "404 page not found"))
             page = page() if callable(page) else page
             if page is not HANG:
-                _write(transport, page if isinstance(page, Http) else Http(200, page))
+                write(transport, page if isinstance(page, Http) else Http(200, page))
             return
         call = Call(len(self.calls), path, headers, orjson.loads(body), time.monotonic())
         self.calls.append(call)
@@ -176,7 +181,7 @@ class MockLlm:
         if reply is HANG_UP:
             transport.close()
         elif reply is not HANG and not transport.is_closing():
-            _write(transport, reply if isinstance(reply, Http) else Http(200, _body(call, reply)))
+            write(transport, reply if isinstance(reply, Http) else Http(200, body_of(call, reply)))
 
 
 class _Wire(asyncio.Protocol):
@@ -202,14 +207,15 @@ class _Wire(asyncio.Protocol):
                 self.mock._handle(self.transport, *first.split()[:2], headers, body)
 
 
-def _write(transport, response):
+def write(transport, response):
     body = response.body.encode() if isinstance(response.body, str) else orjson.dumps(response.body)
     headers = {"content-type": "application/json", "content-length": len(body), **response.headers}
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     transport.write(f"HTTP/1.1 {response.status} Mock\r\n{head}\r\n".encode() + body)
 
 
-def _body(call, say):
+def body_of(call, say):
+    """A reply in the format that the call was made in."""
     if not isinstance(say, Say):
         say = Say(say if isinstance(say, str) else orjson.dumps(say).decode())
     model = say.model or call.model
@@ -219,7 +225,12 @@ def _body(call, say):
             "model": model,
             "content": [{"type": "text", "text": say.text}],
             "stop_reason": say.finish or "end_turn",
-            "usage": {"input_tokens": say.tokens_in, "output_tokens": say.tokens_out},
+            "usage": {
+                "input_tokens": say.tokens_in and say.tokens_in - say.cached - say.written,
+                "output_tokens": say.tokens_out,
+                "cache_read_input_tokens": say.tokens_in and say.cached,
+                "cache_creation_input_tokens": say.tokens_in and say.written,
+            },
         }
     if call.path.endswith("/api/chat"):
         return {
@@ -234,12 +245,17 @@ def _body(call, say):
         "id": f"mock-{call.number}",
         "object": "chat.completion",
         "created": 0,
+        "service_tier": call.body.get("service_tier", "default"),
         "model": model,
         "choices": [{"index": 0, "message": message, "finish_reason": say.finish or "stop"}],
         "usage": {
             "prompt_tokens": say.tokens_in,
             "completion_tokens": say.tokens_out,
             "total_tokens": say.tokens_in + say.tokens_out,
+            "prompt_tokens_details": {
+                "cached_tokens": say.cached,
+                "cache_write_tokens": say.written,
+            },
         },
     }
 

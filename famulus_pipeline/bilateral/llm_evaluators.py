@@ -9,7 +9,7 @@ from famulus_pipeline.bilateral.evaluators import Draw, Evaluator, MockLLMEvalua
 from famulus_pipeline.bilateral.model_names import MOCK, full_name
 from famulus_pipeline.bilateral.sampling import both_sides, by_question
 from famulus_pipeline.bilateral.verdicts import SIDES, Side
-from famulus_pipeline.llm.entries import keys_of
+from famulus_pipeline.llm.keys import keys_of
 from famulus_pipeline.llm.models import ENDPOINT, resolve, split_name, with_access
 from famulus_pipeline.llm.prompts import as_data, load_prompt
 from famulus_pipeline.llm.request import Estimate, Request

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 
 from famulus_pipeline.llm.cache import AnswerCache
 from famulus_pipeline.llm.faults import Fault
@@ -46,12 +47,21 @@ class Allowance:
                 raise self._over_budget()
             self.sent += 1
 
-    def give_back(self, model: Model) -> None:
-        """Take back a request that reached no server."""
+    def take_up_to(self, model: Model, count: int) -> int:
+        """Count as many of these requests as the limits admit, and tell how many that is."""
+        taken = 0
+        with suppress(Fault):
+            while taken < count:
+                self.take(model)
+                taken += 1
+        return taken
+
+    def give_back(self, model: Model, count: int = 1) -> None:
+        """Take back requests that reached no model."""
         with self._turn:
-            self.sent -= 1
+            self.sent -= count
             if self._on_budget(model):
-                self._cache.refund()
+                self._cache.refund(count)
 
     def _on_budget(self, model: Model) -> bool:
         return model.remote and not self.is_paid(model)

@@ -1,34 +1,20 @@
-"""The answer cache: every reply that was paid for, in SQLite, committed as it arrives."""
+"""The answer cache: every reply that was paid for, committed as it arrives."""
 
-import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any, NamedTuple, Self
 
 import orjson
 
-from famulus_pipeline.llm.locks import locks_in
-from famulus_pipeline.project.errors import FamulusError
-from famulus_pipeline.project.files import FORMAT
+from famulus_pipeline.llm.storage.backend import open_database
+from famulus_pipeline.llm.storage.database import Database, marks
 from famulus_pipeline.project.folder import Project
 
 _TABLES = ("answers", "results")
-_SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-CREATE TABLE IF NOT EXISTS answers (
-    key TEXT PRIMARY KEY, purpose TEXT, server TEXT, asked_model TEXT, question TEXT,
-    text TEXT, finish TEXT, model TEXT, parameters TEXT, tokens_in INTEGER, tokens_out INTEGER,
-    latency REAL, asks INTEGER, retries INTEGER, answered_at TEXT
-);
-CREATE TABLE IF NOT EXISTS results (purpose TEXT, key TEXT, text TEXT, PRIMARY KEY (purpose, key));
-CREATE TABLE IF NOT EXISTS budget (day TEXT PRIMARY KEY, requests INTEGER);
-PRAGMA user_version = {FORMAT};
-"""
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     """The last reply to a request, with the tokens and time of all replies to it."""
 
     key: str
@@ -45,20 +31,30 @@ class Entry(NamedTuple):
     """As sent, in JSON."""
     tokens_in: int | None
     tokens_out: int | None
-    latency: float
+    latency: float | None
+    """None for a reply that came in a batch."""
     asks: int
     """How many replies there were."""
     retries: int
     answered_at: str
+    billed: str | None
+    """The tokens by their price, in JSON. Release 0.1.0 did not record this."""
+
+
+#: Stores a ``CacheEntry``.
+PUT = (
+    f"INSERT INTO answers VALUES ({marks(CacheEntry._fields)}) ON CONFLICT (key) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in CacheEntry._fields[1:])
+)
 
 
 class AnswerCache:
-    """A project's cache, for any number of threads and processes. Reading creates no file."""
+    """A project's cache, for any number of threads, processes and machines."""
 
     def __init__(self, project: Project) -> None:
-        self.path = project.state / "answers.sqlite"
-        self._database: sqlite3.Connection | None = None
-        self._turn = threading.Lock()
+        self.project = project
+        self._database: Database | None = None
+        self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -66,121 +62,102 @@ class AnswerCache:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def database(self) -> Database:
+        """SQLite, or Postgres under ``[cluster]``."""
+        with self._opening:
+            self._database = self._database or open_database(self.project)
+            return self._database
+
     def close(self) -> None:
-        """Let go of the file. The next use opens it again."""
-        with self._turn:
-            if self._database:
-                self._database.close()
-                self._database = None
+        """Let go of the database. The next use opens it again."""
+        if self._database:
+            self._database.close()
 
-    def get(self, keys: Iterable[str]) -> dict[str, Entry]:
+    def get(self, keys: Iterable[str]) -> dict[str, CacheEntry]:
         """The entries that there are for these keys."""
-        query = "SELECT * FROM answers WHERE key IN (SELECT value FROM json_each(?))"
-        return {row[0]: Entry(*row) for row in self._read(query, orjson.dumps(list(keys)).decode())}
+        rows = self.database.read_among("SELECT * FROM answers WHERE key IN", keys)
+        return {row[0]: CacheEntry(*row) for row in rows}
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: CacheEntry) -> None:
         """Keep a reply. Once this returns, killing the process cannot lose it."""
-        self._write(f"REPLACE INTO answers VALUES ({','.join('?' * len(entry))})", entry)
+        self.database.write(PUT, *entry)
 
     def get_results(self, purpose: str, keys: Iterable[str]) -> dict[str, str]:
         """The results that there are for these keys."""
-        query = (
-            "SELECT key, text FROM results"
-            " WHERE purpose = ? AND key IN (SELECT value FROM json_each(?))"
-        )
-        return dict(self._read(query, purpose, orjson.dumps(list(keys)).decode()))
+        query = "SELECT key, text FROM results WHERE purpose = ? AND key IN"
+        return dict(self.database.read_among(query, keys, purpose))
 
     def put_results(self, purpose: str, texts: Mapping[str, str]) -> None:
         """Keep short texts that a caller has derived from answers, under keys of its own."""
-        statement = "REPLACE INTO results SELECT ?, key, value FROM json_each(?)"
-        self._write(statement, [purpose, orjson.dumps(dict(texts)).decode()])
+        upsert = (
+            "INSERT INTO results VALUES (?, ?, ?)"
+            " ON CONFLICT (purpose, key) DO UPDATE SET text = excluded.text"
+        )
+        self.database.write_all((upsert, [(purpose, *item) for item in texts.items()]))
 
     def count(self, purpose: str) -> int:
         """How many answers and results are kept for this purpose."""
         queries = (f"SELECT count(*) FROM {table} WHERE purpose = ?" for table in _TABLES)
-        return sum(count for query in queries for (count,) in self._read(query, purpose))
+        return sum(count for query in queries for (count,) in self.database.read(query, purpose))
 
     def clear(self, purpose: str) -> int:
         """Forget the answers and results of one purpose, and tell how many there were."""
-        if not self.path.exists():
-            return 0
-        return sum(self._write(f"DELETE FROM {t} WHERE purpose = ?", [purpose]) for t in _TABLES)
+        if count := self.count(purpose):
+            deletions = (f"DELETE FROM {table} WHERE purpose = ?" for table in _TABLES)
+            self.database.write_all(*((each, [[purpose]]) for each in deletions))
+        return count
 
     def export(self, keys: Iterable[str]) -> list[dict[str, Any]]:
         """These answers as JSON objects, in the order of their keys. Unknown keys are left out."""
         return [
-            entry._asdict() | {"parameters": orjson.loads(entry.parameters)}
+            entry._asdict()
+            | {"parameters": orjson.loads(entry.parameters)}
+            | {"billed": entry.billed and orjson.loads(entry.billed)}
             for _, entry in sorted(self.get(keys).items())
         ]
 
     def typical_tokens_out(self, asked_model: str, purpose: str | None) -> float | None:
         """The mean length of this model's latest answers, thinking included."""
-        rows = self._read(
-            "SELECT avg(tokens_out) FROM (SELECT tokens_out FROM answers"
-            " WHERE asked_model = ? AND purpose = ? ORDER BY rowid DESC LIMIT 200)",
+        rows = self.database.read(
+            "SELECT avg(tokens_out) FROM (SELECT tokens_out FROM answers WHERE asked_model = ?"
+            " AND purpose = ? ORDER BY answered_at DESC LIMIT 200) AS latest",
             asked_model,
             purpose,
         )
-        return rows[0][0] if rows else None
+        return float(rows[0][0]) if rows and rows[0][0] else None
+
+    def first_release_parameters(self, asked_model: str) -> list[dict[str, Any]]:
+        """Each set of parameters with which release 0.1.0 asked this model."""
+        query = "SELECT DISTINCT parameters FROM answers WHERE asked_model = ? AND billed IS NULL"
+        return [orjson.loads(text) for (text,) in sorted(self.database.read(query, asked_model))]
 
     def spend(self, daily_budget: int) -> bool:
         """Count one request against today's budget, unless that is used up."""
         upsert = (
-            "INSERT INTO budget VALUES (?, 1)"
-            " ON CONFLICT (day) DO UPDATE SET requests = requests + 1 WHERE requests < ?"
+            "INSERT INTO budget VALUES (?, 1) ON CONFLICT (day)"
+            " DO UPDATE SET requests = budget.requests + 1 WHERE budget.requests < ?"
         )
-        return daily_budget > 0 and self._write(upsert, [str(date.today()), daily_budget]) > 0
+        return daily_budget > 0 and self.database.write(upsert, _today(), daily_budget) > 0
 
-    def refund(self) -> None:
-        """Take back a request that never left this machine."""
-        update = "UPDATE budget SET requests = requests - 1 WHERE day = ? AND requests > 0"
-        self._write(update, [str(date.today())])
+    def refund(self, count: int) -> None:
+        """Take back requests that reached no model."""
+        update = "UPDATE budget SET requests = requests - ? WHERE day = ? AND requests >= ?"
+        self.database.write(update, count, _today(), count)
 
     def spent_today(self) -> int:
         """The requests counted against today's budget."""
-        rows = self._read("SELECT requests FROM budget WHERE day = ?", str(date.today()))
+        rows = self.database.read("SELECT requests FROM budget WHERE day = ?", _today())
         return rows[0][0] if rows else 0
 
     def check_writable(self) -> None:
         """Fail now, rather than with a paid reply in hand."""
-        self._write(f"PRAGMA user_version = {FORMAT}", [])
-
-    def _read(self, query: str, *values: object) -> list[Any]:
-        if not self._database and not self.path.exists():
-            return []
-        with self._opened() as database:
-            return database.execute(query, values).fetchall()
-
-    def _write(self, statement: str, values: Sequence[object]) -> int:
-        with self._opened() as database:
-            return database.execute(statement, values).rowcount
-
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        with self._turn:
-            try:
-                self._database = self._database or self._connect()
-                yield self._database
-            except (sqlite3.Error, OSError) as error:
-                raise FamulusError(
-                    f"Cannot use the answer cache {self.path}: {error}. Check the disk's space "
-                    "and permissions; if the file is damaged, restore it or move it away."
-                ) from error
-
-    def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(
-            self.path, timeout=60, isolation_level=None, check_same_thread=False
+        self.database.write(
+            "INSERT INTO budget VALUES (?, 0)"
+            " ON CONFLICT (day) DO UPDATE SET requests = budget.requests",
+            _today(),
         )
-        (found,) = database.execute("PRAGMA user_version").fetchone()
-        if found == 0:
-            # The switch to WAL does not wait for other processes as statements do.
-            with locks_in(self.path.parent).holding("cache"):
-                database.executescript(_SCHEMA)
-        elif found != FORMAT:
-            database.close()
-            raise FamulusError(
-                f"{self.path} has format {found}, not {FORMAT}. Upgrade famulus-logic."
-            )
-        database.execute("PRAGMA synchronous = NORMAL")
-        return database
+
+
+def _today() -> str:
+    return str(date.today())

@@ -1,6 +1,7 @@
 """HTTP for one thread. httpx is slow when many threads or tasks share a client."""
 
 import base64
+import os
 import re
 import ssl
 import urllib.request
@@ -11,6 +12,7 @@ from urllib.parse import parse_qsl, unquote
 
 import httpx
 import orjson
+from socksio import ProtocolError
 
 from famulus_pipeline.llm.faults import Fault, unreachable
 from famulus_pipeline.llm.models import Model
@@ -32,7 +34,13 @@ class Response(NamedTuple):
             body = orjson.loads(self.text)
         except orjson.JSONDecodeError:
             return {}
-        return body if isinstance(body, dict) else {}
+        # Gemini wraps its errors in an array.
+        return body if isinstance(body, dict) else next(iter(json_objects(body)), {})
+
+
+def json_objects(value: object) -> list[dict[str, Any]]:
+    """The objects in what should be a JSON array."""
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 class Connection:
@@ -46,33 +54,43 @@ class Connection:
         login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
         basic = base64.b64encode(login.encode()).decode() if "@" in url.netloc else ""
         self._headers = httpx.Headers(
-            {"content-type": "application/json", "user-agent": "famulus-logic"}
+            {"user-agent": "famulus-logic"}
             | ({"authorization": f"Basic {basic}"} if basic else {})
             | dict(headers)
         )
+        self._json_headers = httpx.Headers({**self._headers, "content-type": "application/json"})
         secrets = [model.key, basic, unquote(url.password or url.username or "")]
         secrets += [value for _, value in parse_qsl(url.query)]
         self._secrets = [secret for secret in secrets if secret]
-        self._transport = httpx.HTTPTransport(
-            verify=_certificates() if url.scheme == "https" else _NO_CERTIFICATES,
-            proxy=_proxy(model),
-        )
+        self._transport = _transport(model)
 
     def close(self) -> None:
         """Hang up."""
         self._transport.close()
 
-    def send(self, path: str, body: object = None, timeout: float | None = None) -> Response:
+    def send(
+        self,
+        path: str,
+        body: object = None,
+        timeout: float | None = None,
+        query: Mapping[str, str] | None = None,
+    ) -> Response:
         """Post a body, or get the path if there is none."""
+        url = self._url(path).copy_merge_params(query) if query else self._url(path)
+        if body is None:
+            return self._exchange(httpx.Request("GET", url, headers=self._headers), timeout)
+        request = httpx.Request("POST", url, headers=self._json_headers, content=orjson.dumps(body))
+        return self._exchange(request, timeout)
+
+    def upload(self, path: str, fields: Mapping[str, str], file: tuple[str, bytes]) -> Response:
+        """Post a form with a file, which is given by its name and content."""
+        form: dict[str, Any] = {"data": fields, "files": {"file": file}}
+        return self._exchange(httpx.Request("POST", self._url(path), headers=self._headers, **form))
+
+    def _exchange(self, request: httpx.Request, timeout: float | None = None) -> Response:
         seconds = timeout or self._timeout
         limits = {"connect": _CONNECT_SECONDS, "read": seconds, "write": seconds}
-        request = httpx.Request(
-            "GET" if body is None else "POST",
-            self._url(path),
-            headers=self._headers,
-            content=None if body is None else orjson.dumps(body),
-            extensions={"timeout": limits},
-        )
+        request.extensions["timeout"] = limits
         try:
             response = self._transport.handle_request(request)
             response.read()
@@ -85,6 +103,8 @@ class Connection:
         except httpx.RequestError as error:
             cause = f"{self._model.address} hung up ({self.printable(str(error))})."
             raise Fault("connection", "retry", f"{cause} Check the server.") from None
+        except ProtocolError:
+            raise unreachable(self._model, "the proxy does not speak SOCKS") from None
         text = response.content.decode(errors="replace")
         for secret in self._secrets:
             # A short one is a placeholder such as "ollama", and may be a word of the reply.
@@ -109,13 +129,48 @@ class Connection:
 
 # Loading certificates takes longer than a short call does, so plain HTTP gets none.
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-_certificates = cache(httpx.create_ssl_context)
+
+
+def _transport(model: Model) -> httpx.HTTPTransport:
+    """httpx would read its variables from the process alone, and never from ``.env``."""
+    certificates = _NO_CERTIFICATES
+    if model.url.scheme == "https":
+        names = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+        places = [model.network.get(name.lower()) or os.environ.get(name) for name in names]
+        try:
+            certificates = _certificates(*places)
+        except OSError as error:
+            cause = f"SSL_CERT_FILE names no file of certificates ({places[0]}: {error.strerror})."
+            raise Fault("address", "stop", f"{cause} Give the path of a PEM file.") from None
+    try:
+        return httpx.HTTPTransport(verify=certificates, proxy=_proxy(model))
+    except (ValueError, httpx.InvalidURL):
+        # The value may hold a password, so it is not repeated.
+        cause = "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used."
+        remedy = "Write it as http://HOST:PORT or socks5://HOST:PORT."
+        raise Fault("address", "stop", f"{cause} {remedy}") from None
+
+
+@cache
+def _certificates(file: str | None, folder: str | None) -> ssl.SSLContext:
+    """The public roots, and an institution's own beside them."""
+    context = httpx.create_ssl_context(trust_env=False)
+    if file or folder:
+        context.load_verify_locations(file or None, folder or None)
+    return context
 
 
 def _proxy(model: Model) -> str | None:
-    """The system's proxy. Text for this machine never goes through one."""
-    if model.on_loopback or urllib.request.proxy_bypass(model.url.hostname or ""):
+    """The project's proxy, or else the system's. Text for an own machine goes through none."""
+    host = model.url.netloc.rpartition("@")[2]
+    own = {name.removesuffix("_proxy"): value for name, value in model.network.items()}
+    if model.on_own_machine or urllib.request.proxy_bypass_environment(host, own):  # type: ignore[attr-defined]
         return None
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(model.url.scheme) or proxies.get("all")
-    return proxy if not proxy or "://" in proxy else f"http://{proxy}"
+    proxy = own.get(model.url.scheme) or own.get("all")
+    if not proxy and not urllib.request.proxy_bypass(host):
+        system = urllib.request.getproxies()
+        proxy = system.get(model.url.scheme) or system.get("all")
+    if not proxy:
+        return None
+    # Desktops on Linux write socks:// for SOCKS5.
+    return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"

@@ -3,13 +3,33 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
+
+import orjson
 
 from famulus_pipeline.llm.faults import Fault, too_long
 from famulus_pipeline.llm.models import ANTHROPIC, OPENAI, OPENROUTER, Model
+from famulus_pipeline.llm.request import Request
+from famulus_pipeline.project.hashing import short_id
 
 Json = dict[str, Any]
-Finish = Literal["stop", "length", "refusal"]
+Finish = Literal["stop", "length", "refusal", "off_schema"]
+
+_FINISHES: dict[str, Finish] = {
+    "length": "length",
+    "model_length": "length",
+    "max_tokens": "length",
+    "refusal": "refusal",
+    "content_filter": "refusal",
+    "schema_enforcement_failed": "off_schema",
+}
+_EPHEMERAL = {"cache_control": {"type": "ephemeral"}}
+_EXPLICIT = {"mode": "explicit"}
+#: What Ollama takes beside its ``options``, and ignores among them.
+_OLLAMA_TOP_LEVEL = ("think", "keep_alive", "logprobs", "top_logprobs")
+
+_prompt_id = lru_cache(maxsize=64)(short_id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +42,9 @@ class Prompt:
     temperature: float
     max_tokens: int
     seed: int
+    private: bool = False
+    breakpoint: bool = True
+    """Whether to mark the end of the fixed text, where the provider's prompt cache needs that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +56,12 @@ class Reply:
     model: str | None = None
     tokens_in: int | None = None
     tokens_out: int | None = None
+    tokens_cached: int = 0
+    """Of the input, what the provider read from its prompt cache."""
+    tokens_written: int = 0
+    """Of the input, what it wrote to that cache."""
+    tier: object = None
+    """The service tier that it was billed under."""
 
 
 class Dialect(ABC):
@@ -78,6 +107,22 @@ class ChatCompletions(Dialect):
     def path(self) -> str:
         return f"{self.model.url.path}/chat/completions"
 
+    def messages(self, prompt: Prompt) -> Json:
+        body = super().messages(prompt)
+        if not (prompt.system and prompt.breakpoint and self.model.takes_breakpoints):
+            return body
+        mark: Json = _EPHEMERAL
+        if self.model.maker == OPENAI:
+            mark = {"prompt_cache_breakpoint": _EXPLICIT}
+            # Left alone it writes each whole request to the cache, at a surcharge and in vain.
+            ours = {
+                "prompt_cache_options": _EXPLICIT,
+                "prompt_cache_key": _prompt_id(prompt.system),
+            }
+            body |= {k: v for k, v in ours.items() if k not in self.model.parameters}
+        body["messages"][0]["content"] = [{"type": "text", "text": prompt.system, **mark}]
+        return body
+
     def parameters(self, prompt: Prompt) -> Json:
         # OpenAI's reasoning models reject the old name, and Ollama ignores the new one.
         limit = "max_completion_tokens" if self.model.provider == OPENAI else "max_tokens"
@@ -90,27 +135,45 @@ class ChatCompletions(Dialect):
             schema = {"name": "reply", "strict": True, "schema": prompt.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.model.provider == OPENROUTER:
-            # Left alone it drops parameters, changes the host, and cuts a long prompt's middle.
-            body["provider"] = {"require_parameters": True, "allow_fallbacks": False}
+            # Left alone it drops parameters, changes the host, picks hosts that train on the
+            # text, and cuts a long prompt's middle.
+            body["provider"] = {
+                "require_parameters": True,
+                "allow_fallbacks": False,
+                "data_collection": "deny",
+            }
             body["plugins"] = [{"id": "context-compression", "enabled": False}]
         return self._with_settings(body)
 
     def reply(self, body: Json, sent: Json) -> Reply:
         choice = body["choices"][0]
-        message, reason = choice["message"], choice.get("finish_reason")
+        # Gemini adds its cause, as in "content_filter: RECITATION", and then sends no message.
+        reason = str(choice.get("finish_reason")).partition(":")[0]
         if reason in ("error", "abort"):
             raise Fault("server", "retry", f"{self.model.address} broke off. Call again later.")
-        # Thinking comes apart, as `reasoning` or `reasoning_content`, and is never the answer.
+        finish = _FINISHES.get(reason, "stop")
+        message = choice["message"] if finish == "stop" else choice.get("message") or {}
         text = _text(message.get("content"))
-        finish: Finish = "length" if reason in ("length", "model_length") else "stop"
-        if message.get("refusal") or reason == "content_filter":
-            text, finish = _text(message.get("refusal")) or text, "refusal"
+        thought = _text(message.get("reasoning_content") or message.get("reasoning"))
+        if message.get("refusal"):
+            text, finish = _text(message["refusal"]) or text, "refusal"
+        elif thought and finish == "stop" and not text.strip():
+            text = f"<think>{thought}</think>"  # kept, since the answer may have strayed there
         name = _name(body)
         if name and self.model.provider == OPENROUTER and body.get("provider"):
             name = f"{name} via {body['provider']}"
         usage = body.get("usage") or {}
-        tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
-        return Reply(text, finish, name, *tokens)
+        details = usage.get("prompt_tokens_details") or {}
+        return Reply(
+            text,
+            finish,
+            name,
+            _count(usage, "prompt_tokens"),
+            _count(usage, "completion_tokens"),
+            _count(details, "cached_tokens") or _count(usage, "prompt_cache_hit_tokens") or 0,
+            _count(details, "cache_write_tokens") or 0,
+            body.get("service_tier") or sent.get("service_tier"),
+        )
 
 
 class Messages(Dialect):
@@ -124,7 +187,7 @@ class Messages(Dialect):
         return {"x-api-key": self.model.key, "anthropic-version": "2023-06-01"}
 
     def messages(self, prompt: Prompt) -> Json:
-        system = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
+        system = {"type": "text", "text": prompt.system} | (_EPHEMERAL if prompt.breakpoint else {})
         user = {"messages": [{"role": "user", "content": prompt.user}]}
         return {"system": [system], **user} if prompt.system else user
 
@@ -139,14 +202,16 @@ class Messages(Dialect):
         reason, usage = body["stop_reason"], body.get("usage") or {}
         if reason == "model_context_window_exceeded":
             raise too_long(f"{self.model.address} had no room left for the reply.")
-        finish: Finish = (
-            "stop" if reason == "end_turn" else "refusal" if reason == "refusal" else "length"
+        read, written = "cache_read_input_tokens", "cache_creation_input_tokens"
+        return Reply(
+            _text(body["content"]),
+            "stop" if reason in ("end_turn", "stop_sequence") else _FINISHES.get(reason, "length"),
+            _name(body),
+            _count(usage, "input_tokens", read, written),
+            _count(usage, "output_tokens"),
+            _count(usage, read) or 0,
+            _count(usage, written) or 0,
         )
-        tokens_in = _count(
-            usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"
-        )
-        tokens_out = _count(usage, "output_tokens")
-        return Reply(_text(body["content"]), finish, _name(body), tokens_in, tokens_out)
 
 
 class OllamaChat(Dialect):
@@ -165,6 +230,7 @@ class OllamaChat(Dialect):
             }
         )
         body: Json = {"stream": False, "truncate": False, "shift": False, "options": options}
+        body |= {name: options.pop(name) for name in _OLLAMA_TOP_LEVEL if name in options}
         if effort := options.pop("reasoning_effort", None):
             body["think"] = False if effort == "none" else effort
         if prompt.schema:
@@ -183,6 +249,11 @@ class OllamaChat(Dialect):
 def dialect_of(model: Model) -> Dialect:
     """The wire format that the model's provider documents."""
     return Messages(model) if model.provider == ANTHROPIC else ChatCompletions(model)
+
+
+def schema_size(request: Prompt | Request[Any]) -> int:
+    """The length of the reply's schema, as a measure of how hard it is to compile."""
+    return len(orjson.dumps(request.schema, default=dict))
 
 
 def _text(content: Any) -> str:

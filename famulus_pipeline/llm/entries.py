@@ -1,19 +1,19 @@
-"""What a request is cached under, what its entry amounts to, and what to ask next."""
+"""From a reply to a cache entry, from an entry to an answer, and what to ask next."""
 
-import hashlib
-import os
-from collections.abc import Iterable
+from collections import Counter
+from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
-from famulus_pipeline.llm.cache import Entry
-from famulus_pipeline.llm.dialects import Prompt
-from famulus_pipeline.llm.models import Model, identity
-from famulus_pipeline.llm.replies import read_reply, without_thinking
+from famulus_pipeline.llm.billing import Billed, bill
+from famulus_pipeline.llm.cache import CacheEntry
+from famulus_pipeline.llm.dialects import Prompt, Reply
+from famulus_pipeline.llm.keys import keys_of as keys_of
+from famulus_pipeline.llm.models import Model
+from famulus_pipeline.llm.replies import misplaced_json, read_reply, without_thinking
 from famulus_pipeline.llm.request import Answer, Outcome, Request
-from famulus_pipeline.project.hashing import digest
 
 T = TypeVar("T")
 
@@ -21,29 +21,48 @@ T = TypeVar("T")
 MOST_ASKS = 3
 _GROWTH = 2
 
-_loaded = lru_cache(maxsize=256)(orjson.loads)
+_loaded = lru_cache(maxsize=1024)(orjson.loads)
 
 
-def keys_of(model: Model, requests: Iterable[Request[Any]]) -> list[str]:
-    """For each request, the hash of all that could change its answer."""
-    asked = (model.server, identity(model.name), dict(model.parameters))
-    # Thousands of requests share a long system prompt, which is hashed once.
-    fixed_parts: dict[tuple[object, ...], str] = {}
-    keys = []
-    for request in requests:
-        if request.purpose is None:
-            keys.append(os.urandom(16).hex())
-            continue
-        schema = orjson.dumps(request.schema, default=dict)
-        fixed = (request.system, request.purpose, float(request.temperature), request.max_tokens)
-        if (fixed, schema) not in fixed_parts:
-            fixed_parts[fixed, schema] = digest(asked, fixed, schema.decode())
-        whole = f"{fixed_parts[fixed, schema]} {request.sample} {request.user}"
-        keys.append(hashlib.sha256(whole.encode()).hexdigest()[:32])
-    return keys
+class Asked(NamedTuple):
+    """What the cache keeps of a request."""
+
+    key: str
+    purpose: str | None
+    question: str
+    parameters: str
+    """As sent, in JSON."""
 
 
-def answer_from(request: Request[T], entry: Entry, *, cached: bool) -> Answer[T]:
+def entry_after(
+    last: CacheEntry | None,
+    model: Model,
+    asked: Asked,
+    reply: Reply,
+    latency: float | None = None,
+    retries: int = 0,
+) -> CacheEntry:
+    """The entry that holds this reply, and adds what it took to what the earlier ones took."""
+    tokens_in, tokens_out = reply.tokens_in or 0, reply.tokens_out or 0
+    billed = bill(tokens_in, tokens_out, reply.tokens_cached, reply.tokens_written, reply.tier)
+    return CacheEntry(
+        **asked._asdict(),
+        server=model.server,
+        asked_model=model.served_name,
+        text=reply.text,
+        finish=reply.finish,
+        model=reply.model,
+        tokens_in=_sum(reply.tokens_in, last.tokens_in if last else 0),
+        tokens_out=_sum(reply.tokens_out, last.tokens_out if last else 0),
+        latency=_sum(latency, last.latency if last else 0),
+        asks=last.asks + 1 if last else 1,
+        retries=retries + (last.retries + 1 if last else 0),
+        answered_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        billed=orjson.dumps(billed + Counter(_billed(last)) if last else billed).decode(),
+    )
+
+
+def answer_from(request: Request[T], entry: CacheEntry, *, cached: bool) -> Answer[T]:
     """Judge a stored reply. Only text is stored, so a better parser costs no new request."""
     outcome, value, reason = _judge(request, entry)
     return Answer(
@@ -55,18 +74,19 @@ def answer_from(request: Request[T], entry: Entry, *, cached: bool) -> Answer[T]
         parameters=_loaded(entry.parameters),
         tokens_in=entry.tokens_in,
         tokens_out=entry.tokens_out,
+        billed=_billed(entry),
         latency=entry.latency,
         retries=entry.retries,
         cached=cached,
     )
 
 
-def is_settled(answer: Answer[Any], entry: Entry) -> bool:
+def is_settled(answer: Answer[Any], entry: CacheEntry) -> bool:
     """Whether there is nothing more to ask."""
     return answer.outcome in ("ok", "refused") or entry.asks >= MOST_ASKS
 
 
-def next_prompt(model: Model, request: Request[Any], entry: Entry | None) -> Prompt:
+def next_prompt(model: Model, request: Request[Any], entry: CacheEntry | None) -> Prompt:
     """The request as it is put first, or after the unusable reply in ``entry``."""
     user = request.user
     max_tokens = model.parameters.get("max_tokens", request.max_tokens)
@@ -78,17 +98,33 @@ def next_prompt(model: Model, request: Request[Any], entry: Entry | None) -> Pro
             max_tokens *= _GROWTH**entry.asks
         if outcome != "truncated":
             user += f"\n\nYour last reply was of no use: {reason}. Reply in the required form only."
-    return Prompt(request.system, user, request.schema, request.temperature, max_tokens, seed)
+    return Prompt(
+        request.system, user, request.schema, request.temperature, max_tokens, seed, request.private
+    )
 
 
-def _judge(request: Request[T], entry: Entry) -> tuple[Outcome, T | None, str | None]:
+def _judge(request: Request[T], entry: CacheEntry) -> tuple[Outcome, T | None, str | None]:
     if entry.finish == "refusal":
         return "refused", None, "the model or its provider refused"
     if entry.finish == "length":
         return "truncated", None, "it broke off at the token limit"
-    if not (text := without_thinking(entry.text.strip())):
+    if entry.finish == "off_schema":
+        return "invalid", None, "it did not fit the schema"
+    text = without_thinking(entry.text.strip())
+    if not (text := text or (misplaced_json(entry.text) if request.schema else "")):
         return "empty", None, "it was empty"
     try:
         return "ok", read_reply(request, text), None
     except ValueError as error:
         return "invalid", None, " ".join(str(error).split())[:300]
+
+
+def _billed(entry: CacheEntry) -> Billed:
+    if entry.billed is None:
+        return bill(entry.tokens_in or 0, entry.tokens_out or 0)
+    billed: Billed = _loaded(entry.billed)
+    return billed
+
+
+def _sum(new: Any, earlier: Any) -> Any:
+    return None if new is None or earlier is None else new + earlier

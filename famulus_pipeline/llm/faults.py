@@ -21,6 +21,14 @@ _TOO_LONG = re.compile(
     r"context.(length|size|window)|prompt (is )?too long|input (length|is too long)|too many tokens"
 )
 _MODERATION = re.compile(r"moderation|flagged|content.(filter|policy|management)|invalid_prompt")
+_WRONG_KEY = re.compile(r"api_key_invalid|api key not valid|pass a valid api key")
+_RETRY_DELAY = re.compile(r'"retrydelay":\s*"(\d{1,9}(?:\.\d+)?)s"')
+#: Why OpenRouter has no host for a model that it knows, and the remedy.
+_NO_HOST = {
+    "data policy": "Each host of this model may keep or train on the text. To allow that, set "
+    'provider.data_collection = "allow" under llm.parameters.',
+    "requested parameters": "No host takes the parameters that are set under llm.parameters.",
+}
 _UNKNOWN_MODEL = re.compile(r"model_not_found|not a valid model|(invalid|unknown) model")
 
 
@@ -58,14 +66,18 @@ def http_fault(
         return Fault("quota", "stop", f"{cause} The quota is spent: add credit or wait for it.")
     if status in (400, 403) and _MODERATION.search(body):
         return Fault("moderation", "skip", cause)
-    if status in (401, 403):
+    if status in (401, 403) or (status == 400 and _WRONG_KEY.search(body)):
         return Fault("key", "stop", f"{cause} Check the key in {model.provider.key_variable}.")
+    if status == 404 and (why := next((each for each in _NO_HOST if each in body), None)):
+        return Fault("no_host", "stop", f"{cause} {_NO_HOST[why]}")
     if status == 404 or (status == 400 and _UNKNOWN_MODEL.search(body)):
         return unknown_model(model, cause)
     if status == 413 or (status != 429 and _TOO_LONG.search(body)):
         return too_long(cause)
     if status < 400 or status == 405:
         return wrong_address(model, cause)
+    if delay := _RETRY_DELAY.search(body):  # Gemini sends no header for it
+        headers = {"retry-after": delay[1], **headers}
     return _passing_fault(status, headers, cause)
 
 

@@ -1,16 +1,16 @@
 """Model names: which provider a name goes to, with which key, and whether that is remote.
 
 Only the first segment of a name can choose a provider, and the rest is passed on untouched:
-``openrouter/openai/gpt-4o`` is OpenRouter's ``openai/gpt-4o``.
+``openrouter/openai/gpt-6-luna`` is OpenRouter's ``openai/gpt-6-luna``.
 """
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
+from famulus_pipeline.llm.hosts import is_loopback, is_own_machine
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.settings import Price
@@ -41,8 +41,19 @@ PROVIDERS = {each.name: each for each in (ENDPOINT, OPENAI, ANTHROPIC, OPENROUTE
     "ollama": ENDPOINT
 }
 
-_CLOUD = re.compile(r"[:-]cloud$", re.IGNORECASE)
-_RELEASE = re.compile(r"([:-](cloud|latest|free|nitro|floor)|-\d{4}-?\d\d-?\d\d)+$")
+#: Parameters that change what a request costs or how it travels, but not its answer.
+_TRANSPORT = re.compile(
+    r"service_tier|prompt_cache_\w+|cache_control|cache_prompt|keep_alive|store|metadata|user"
+    r"|safety_identifier|inference_geo"
+)
+_TRANSPORT_AT_OPENROUTER = ("data_collection", "zdr")
+_NETWORK = re.compile(r"(https?|all|no)_proxy|ssl_cert_(file|dir)", re.IGNORECASE)
+_CLOUD = re.compile(r"[:-]\s*cloud$")
+_OLLAMA_DEFAULTS = re.compile(
+    r"^(\w+://)?((registry\.ollama\.ai/)?library/(?!.*/)|registry\.ollama\.ai/(?=.*/))?"
+    r"|(:latest)?(:\s*local)?$"
+)
+_RELEASE = re.compile(r"([:-](cloud|local|latest|free|nitro|floor)|-\d{4}-?\d\d-?\d\d)+$")
 
 
 @dataclass(frozen=True)
@@ -58,10 +69,13 @@ class Model:
     """The base URL without credentials: safe to show and to store."""
     remote: bool
     on_loopback: bool
+    on_own_machine: bool
     parameters: Mapping[str, Any]
     """What the settings add to each request."""
     url: SplitResult = field(repr=False)
     key: str = field(repr=False)
+    network: Mapping[str, str] = field(repr=False)
+    """The variables that name proxies and certificates, in lower case."""
 
     @property
     def server(self) -> str:
@@ -71,7 +85,32 @@ class Model:
     @property
     def in_cloud(self) -> bool:
         """Whether the name is one that Ollama passes on to its cloud."""
-        return bool(_CLOUD.search(self.served_name))
+        return bool(_CLOUD.search(short_name(self.served_name)))
+
+    @property
+    def shaping_parameters(self) -> dict[str, Any]:
+        """The parameters that could change an answer."""
+        return split_parameters(self.parameters)[0]
+
+    @property
+    def maker(self) -> Provider | None:
+        """OpenAI or Anthropic, if one of them runs the model, be it behind OpenRouter."""
+        provider = self.provider
+        if provider == OPENROUTER:
+            provider, _ = split_name(self.served_name)
+        return provider if provider in (OPENAI, ANTHROPIC) else None
+
+    @property
+    def takes_breakpoints(self) -> bool:
+        """Whether its provider caches a prompt only up to a mark, as Claude and GPT-5.6 on do."""
+        gpt = re.search(r"\bgpt-(\d+)(?:\.(\d+))?", self.served_name.lower())
+        new = gpt is not None and (int(gpt[1]), int(gpt[2] or 0)) >= (5, 6)
+        return self.maker == ANTHROPIC or (self.maker == OPENAI and new)
+
+    @property
+    def has_batches(self) -> bool:
+        """Whether its provider takes batches."""
+        return self.provider in (OPENAI, ANTHROPIC)
 
 
 def split_name(model: str) -> tuple[Provider, str]:
@@ -86,9 +125,9 @@ def resolve(project: Project, model: str) -> Model:
     """Look up all that is needed to ask a model. Nothing is sent."""
     provider, served_name = split_name(model)
     if not served_name:
-        raise InputError(f"{model!r} names no model. Write it as qwen3:8b or openai/gpt-4o.")
+        raise InputError(f"{model!r} names no model. Write it as qwen3:8b or openai/gpt-6-luna.")
     url = _base_url(project, provider)
-    on_loopback = _is_loopback(url.hostname or "")
+    own = is_own_machine(project, url.hostname or "")
     llm = project.settings.llm
     parameters = _setting(llm.parameters, model) or {}
     for name in ("seed", "max_tokens"):
@@ -100,18 +139,20 @@ def resolve(project: Project, model: str) -> Model:
         served_name=served_name,
         address=f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}{url.path}",
         remote=provider != ENDPOINT
-        or not on_loopback
-        or bool(_CLOUD.search(served_name))
-        or any(identity(name) == identity(model) for name in llm.remote),
-        on_loopback=on_loopback,
+        or not own
+        or bool(_CLOUD.search(short_name(served_name)))
+        or short_name(served_name) in (short_name(split_name(name)[1]) for name in llm.remote),
+        on_loopback=is_loopback(url.hostname or ""),
+        on_own_machine=own,
         parameters=parameters,
         url=url,
         key=project.env.get(provider.key_variable, "").strip(),
+        network={k.lower(): v.strip() for k, v in project.env.items() if _NETWORK.fullmatch(k)},
     )
 
 
 def is_remote(project: Project, model: str) -> bool:
-    """Whether asking this model sends text off this machine."""
+    """Whether asking this model sends text to a machine that is not the user's own."""
     return resolve(project, model).remote
 
 
@@ -134,6 +175,27 @@ def identity(model: str) -> tuple[str, str]:
     """The same for all spellings of one name: ``qwen3``, ``qwen3:latest``, ``ollama/qwen3``."""
     provider, served_name = split_name(model)
     return provider.name, served_name.removesuffix(":latest")
+
+
+def short_name(served_name: str) -> str:
+    """The same for all names that Ollama takes for one model.
+
+    It ignores case, and fills in its registry, the namespace ``library`` and the tag ``latest``.
+    """
+    return _OLLAMA_DEFAULTS.sub("", served_name.strip().lower())
+
+
+def split_parameters(parameters: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The parameters that could change an answer, and those of price and transport."""
+    transport = {k: v for k, v in parameters.items() if _TRANSPORT.fullmatch(k)}
+    shaping = {k: v for k, v in parameters.items() if k not in transport}
+    routing = shaping.get("provider")
+    if isinstance(routing, dict) and (names := routing.keys() & _TRANSPORT_AT_OPENROUTER):
+        transport["provider"] = {name: routing[name] for name in names}
+        shaping["provider"] = {k: v for k, v in routing.items() if k not in names}
+        if not shaping["provider"]:
+            del shaping["provider"]
+    return shaping, transport
 
 
 def same_model(a: str, b: str) -> bool:
@@ -164,11 +226,3 @@ def _base_url(project: Project, provider: Provider) -> SplitResult:
     if provider == ANTHROPIC:
         path = path.removesuffix("/v1") + "/v1"
     return url._replace(path=path or "/v1", fragment="")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from famulus_pipeline.llm.faults import Fault
-from famulus_pipeline.llm.locks import POLL, Locks
+from famulus_pipeline.llm.storage.locks import POLL, Locks
 
 #: Tries for one request, by the kind of fault. A timeout may have been paid for.
 _TRIES = {"rate_limit": 9, "unreachable": 3, "timeout": 2}

@@ -1,26 +1,28 @@
-"""Threads that put a batch of requests to one model, and cache each reply as it arrives."""
+"""Threads that put requests to one model, and cache each reply as it arrives."""
 
+import platform
 import resource
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import orjson
 
 from famulus_pipeline.llm.allowance import Allowance
-from famulus_pipeline.llm.cache import AnswerCache, Entry
+from famulus_pipeline.llm.batch_records import WAITING, BatchRecords
+from famulus_pipeline.llm.cache import AnswerCache, CacheEntry
 from famulus_pipeline.llm.connection import Connection
 from famulus_pipeline.llm.dialects import Json, Prompt, Reply
-from famulus_pipeline.llm.entries import answer_from, is_settled, next_prompt
+from famulus_pipeline.llm.entries import Asked, answer_from, entry_after, is_settled, next_prompt
 from famulus_pipeline.llm.faults import Adapted, Fault
-from famulus_pipeline.llm.locks import POLL, locks_in
 from famulus_pipeline.llm.pacing import Slots, Throttle, backoff
 from famulus_pipeline.llm.request import Answer, Request
 from famulus_pipeline.llm.server import Server
+from famulus_pipeline.llm.storage.backend import project_locks
+from famulus_pipeline.llm.storage.locks import POLL
 
 T = TypeVar("T")
 
@@ -31,7 +33,7 @@ _SHARED_FAULTS = ("unreachable", "rate_limit")
 
 
 class Pool:
-    """One batch on its way. ``answers`` lacks the requests that ``stop`` kept from being sent."""
+    """Requests on their way. ``answers`` lacks those that ``stop`` kept from being sent."""
 
     def __init__(
         self, server: Server, cache: AnswerCache, allowance: Allowance, workers: int
@@ -43,8 +45,12 @@ class Pool:
         self._cache = cache
         self._allowance = allowance
         self._workers = workers
-        self._locks = locks_in(cache.path.parent)
-        self._slots = Slots(self._locks, server.model.server, workers)
+        self._locks = project_locks(cache.project)
+        # In a cluster, each machine's localhost is a server of its own.
+        machine = (
+            platform.node() if server.model.on_loopback and cache.project.settings.cluster else ""
+        )
+        self._slots = Slots(self._locks, machine + server.model.server, workers)
         self._throttle = Throttle(workers)
         self._queue: deque[tuple[str, Request[Any]]] = deque()
         self._stopped = threading.Event()
@@ -109,6 +115,9 @@ class Pool:
 
     def _settle(self, connection: Connection, key: str, request: Request[Any]) -> None:
         """Ask until the reply is usable, the asks are spent, or a fault remains."""
+        if self._server.model.has_batches and BatchRecords(self._cache).holding([key]):
+            self.answers[key] = WAITING.answer(key)
+            return
         entry = self._cache.get([key]).get(key)
         cached = True
         while not (
@@ -129,9 +138,9 @@ class Pool:
         connection: Connection,
         key: str,
         request: Request[Any],
-        last: Entry | None,
+        last: CacheEntry | None,
         met: list[Fault],
-    ) -> Entry:
+    ) -> CacheEntry:
         model = self._server.model
         prompt = next_prompt(model, request, last)
         reply, sent, latency = self._retrying(lambda: self._exchange(connection, prompt), met)
@@ -139,23 +148,8 @@ class Pool:
         self._failures = 0
         self.tokens += (reply.tokens_in or 0) + (reply.tokens_out or 0)
         self.retries += bool(last)
-        return Entry(
-            key=key,
-            purpose=request.purpose,
-            server=model.server,
-            asked_model=model.served_name,
-            question=request.user,
-            text=reply.text,
-            finish=reply.finish,
-            model=reply.model,
-            parameters=orjson.dumps(sent).decode(),
-            tokens_in=_sum(reply.tokens_in, last.tokens_in if last else 0),
-            tokens_out=_sum(reply.tokens_out, last.tokens_out if last else 0),
-            latency=latency + (last.latency if last else 0),
-            asks=last.asks + 1 if last else 1,
-            retries=len(met) + (last.retries + 1 if last else 0),
-            answered_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        )
+        asked = Asked(key, request.purpose, request.user, orjson.dumps(sent).decode())
+        return entry_after(last, model, asked, reply, latency, len(met))
 
     def _retrying(self, attempt: Callable[[], T], met: list[Fault]) -> T:
         """The result of the first try that succeeds. The faults on the way are added to ``met``."""
@@ -197,10 +191,6 @@ class Pool:
         if fault.reaction == "stop" or fault.kind in _SHARED_FAULTS or hopeless:
             self.stop = self.stop or fault
             self._stopped.set()
-
-
-def _sum(new: int | None, earlier: int | None) -> int | None:
-    return None if new is None or earlier is None else new + earlier
 
 
 def _allow_open_files(count: int) -> None:

@@ -37,6 +37,15 @@ def without_thinking(text: str) -> str:
     return "" if _OPEN_THOUGHT.match(text) else text.strip()
 
 
+def misplaced_json(text: str) -> str:
+    """The thought, if it is one JSON value and no more.
+
+    Some servers apply the schema to the thinking, and so leave the answer there.
+    """
+    thought = text.strip().removeprefix("<think>").removesuffix("</think>").strip()
+    return thought if text.strip().endswith("</think>") and _is_json(thought) else ""
+
+
 def read_reply(request: Request[T], text: str) -> T:
     """The value of a reply without its thinking, or ``ValueError`` with what is wrong.
 

@@ -58,7 +58,10 @@ class Answer(Generic[T]):
     """The parameters that were really sent."""
     tokens_in: int | None = None
     tokens_out: int | None = None
+    billed: Mapping[str, int] = field(default_factory=dict)
+    """The same tokens by their price, such as ``cached_input`` or ``batch output``."""
     latency: float | None = None
+    """None for an error, and for a reply that came in a batch."""
     retries: int = 0
     """Requests beyond the first, after a fault or an unusable reply."""
     cached: bool = False
@@ -68,11 +71,26 @@ class Answer(Generic[T]):
 
 @dataclass(frozen=True)
 class Estimate:
-    """The work that the cache cannot answer. Tokens are a rough guess."""
+    """The work that the cache cannot answer. Tokens, and so the cost, are a rough guess.
+
+    Estimates add up, and a sum keeps its models apart::
+
+        total = session.estimate(writer, drafts) + session.estimate(verifier, checks)
+        for model, own in total.by_model.items():
+            print(f"{model}: {own}")
+    """
 
     requests: int = 0
     tokens_in: int = 0
     tokens_out: int = 0
+    tokens_cached: int = 0
+    """The part of ``tokens_in`` that the provider should read from its prompt cache."""
+    cost: float | None = None
+    """At the prices of cached input and of batches; None if a model that is asked has none."""
+    waiting: int = 0
+    """Further requests, which are paid for and wait in a provider's batch."""
+    by_model: Mapping[str, "Estimate"] = field(default_factory=dict, compare=False, repr=False)
+    """The share of each model, under the name by which it was asked."""
 
     @property
     def tokens(self) -> int:
@@ -80,8 +98,27 @@ class Estimate:
         return self.tokens_in + self.tokens_out
 
     def __add__(self, other: "Estimate") -> "Estimate":
+        costs = [each.cost for each in (self, other) if each.requests or each.cost is not None]
+        by_model = dict(self.by_model)
+        for model, own in other.by_model.items():
+            by_model[model] = by_model.get(model, Estimate()) + own
         return Estimate(
             self.requests + other.requests,
             self.tokens_in + other.tokens_in,
             self.tokens_out + other.tokens_out,
+            self.tokens_cached + other.tokens_cached,
+            sum(filter(None, costs), 0.0) if costs and None not in costs else None,
+            self.waiting + other.waiting,
+            by_model,
         )
+
+    def __str__(self) -> str:
+        parts = ["1 request" if self.requests == 1 else f"{self.requests:,} requests"]
+        if self.requests:
+            cached = f" ({self.tokens_cached:,} of them cached)" if self.tokens_cached else ""
+            parts.append(f"about {self.tokens_in:,} tokens in{cached} and {self.tokens_out:,} out")
+        if self.requests and self.cost is not None:
+            parts.append(f"cost about {self.cost:,.{2 if self.cost >= 0.1 else 4}f}")
+        if self.waiting:
+            parts.append(f"{self.waiting:,} more waiting in a batch")
+        return ", ".join(parts)

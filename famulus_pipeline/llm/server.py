@@ -2,29 +2,19 @@
 
 import re
 import threading
+from dataclasses import replace
 from typing import Any
 
 from famulus_pipeline.llm import faults
-from famulus_pipeline.llm.connection import Connection, Response
+from famulus_pipeline.llm.adaptations import Adaptations, Draft
+from famulus_pipeline.llm.connection import Connection, Response, json_objects
 from famulus_pipeline.llm.dialects import Json, OllamaChat, Prompt, Reply, dialect_of
 from famulus_pipeline.llm.faults import Adapted, Fault
-from famulus_pipeline.llm.models import ANTHROPIC, ENDPOINT, Model, identity, same_model
+from famulus_pipeline.llm.models import ENDPOINT, Model, same_model
+from famulus_pipeline.llm.ollama import Ollama, listed
 from famulus_pipeline.llm.window import WindowGuard
 
 _LOOK_SECONDS = 10
-#: The first version of Ollama that knows ``truncate`` and ``shift``.
-_OLLAMA_REFUSES_SINCE = [0, 12, 6]
-_SCHEMA_PARAMETERS = ("response_format", "output_config", "format")
-_LIMIT = "max_(completion_)?tokens|in the (completion|output)|output tokens"
-#: What a model can do without, least needed first, and how a server names it when it objects.
-_DISPENSABLE = {
-    "seed": r"\bseed\b",
-    "temperature": "temperature",
-    "response_format": "response_format|json_schema|structured output",
-    "output_config": "output_config|output.format|structured output",
-    "max_tokens": _LIMIT,
-    "max_completion_tokens": _LIMIT,
-}
 
 
 class Server:
@@ -32,14 +22,13 @@ class Server:
 
     def __init__(self, model: Model, timeout: float) -> None:
         self.model = model
-        self.forwards = False
-        """Whether Ollama passes this model on to another host, though the name does not tell."""
+        self.ollama = Ollama(model)
         self._timeout = timeout
         self._root = model.url.path.removesuffix("/v1")
         self._dialect = dialect_of(model)
+        self._adaptations = Adaptations(model)
         self._guard = WindowGuard(model.address)
         self._window_unread = False
-        self._rejected: set[str] = set()
         self._stand_ins: dict[str, bool] = {}
         self._looking = threading.Lock()
 
@@ -51,43 +40,58 @@ class Server:
         """Find out whether this is Ollama, which cuts prompts that come through ``/v1``."""
         if self.model.provider != ENDPOINT or self.model.in_cloud:
             return
-        version = self._get(connection, f"{self._root}/api/version").get("version")
-        if not isinstance(version, str):
-            return
-        self.forwards = bool(self._listed(connection, "tags").get("remote_host"))
-        self._window_unread = True
-        if [int(part) for part in re.findall(r"\d{1,9}", version)[:3]] >= _OLLAMA_REFUSES_SINCE:
+        self.ollama = Ollama.look(self.model, lambda path: self._get(connection, self._root + path))
+        self._window_unread = self.ollama.version is not None
+        if self.ollama.refuses_long_prompts:
             self._dialect = OllamaChat(self.model)
+
+    def draft(self, prompt: Prompt) -> Draft:
+        """The request as this server takes it, by all that is known so far."""
+        return self._adaptations.draft(self._dialect, prompt)
+
+    def body(self, draft: Draft) -> Json:
+        """What is posted."""
+        name = self.ollama.name(private=draft.prompt.private)
+        return draft.parameters | {"model": name} | draft.messages
 
     def exchange(self, connection: Connection, prompt: Prompt) -> tuple[Reply, Json]:
         """Send one request. Gives the reply and the parameters as sent, or raises ``Fault``."""
         dialect = self._dialect
-        sent = {k: v for k, v in dialect.parameters(prompt).items() if k not in self._rejected}
-        messages = dialect.messages(self._guard.before(prompt))
-        response = connection.send(
-            dialect.path, sent | {"model": self.model.served_name} | messages
-        )
-        content = response.json()
-        if response.status != 200 or _error_in(content):
-            fault = self._fault(connection, response, content)
-            if fault.kind == "moderation":
-                return Reply(str(fault), "refusal", None, 0, 0), _recorded(sent)
+        draft = self._adaptations.draft(dialect, self._guard.before(prompt))
+        response = connection.send(dialect.path, self.body(draft))
+        try:
+            reply = self.read(connection, response, draft.parameters)
+        except Fault as fault:
             if isinstance(dialect, OllamaChat) and response.status in (404, 405):
                 self._dialect = dialect_of(self.model)  # a proxy may pass on /v1 only
-                raise Adapted(str(fault))
-            raise Adapted(str(fault)) if self._drop_rejected(sent, response) else fault
-        try:
-            reply = dialect.reply(content, sent)
-        except (LookupError, TypeError, AttributeError):
-            cause = f"{self.model.address} sent no chat reply."
-            raise Fault("server", "retry", str(faults.wrong_address(self.model, cause))) from None
+            elif not self._adaptations.learn(draft, response):
+                raise
+            raise Adapted(str(fault)) from None
+        if prompt.private and reply.model:
+            reply = replace(reply, model=reply.model.removesuffix(":local"))
         if self.model.provider == ENDPOINT and not isinstance(dialect, OllamaChat):
             self._check_model(connection, reply)
             self._read_window(connection)
             reply = self._guard.after(prompt, reply)
-        return reply, _recorded(sent)
+        return reply, draft.recorded
 
-    def _fault(self, connection: Connection, response: Response, content: Json) -> Fault:
+    def read(self, connection: Connection, response: Response, sent: Json) -> Reply:
+        """The reply in a response, or else ``Fault``."""
+        content = response.json()
+        if response.status != 200 or _error_in(content):
+            fault = self.fault(connection, response)
+            if fault.kind == "moderation":
+                return Reply(str(fault), "refusal", None, 0, 0)
+            raise fault
+        try:
+            return self._dialect.reply(content, sent)
+        except (LookupError, TypeError, AttributeError):
+            cause = f"{self.model.address} sent no chat reply."
+            raise Fault("server", "retry", str(faults.wrong_address(self.model, cause))) from None
+
+    def fault(self, connection: Connection, response: Response) -> Fault:
+        """What an error response amounts to."""
+        content = response.json()
         error = _error_in(content) or content.get("message") or content.get("detail") or ""
         status = response.status
         if status == 200:  # OpenRouter reports what happens after it has begun to answer
@@ -97,21 +101,6 @@ class Server:
         # The message for a wrong key tends to quote a part of it.
         said = "" if status == 401 else connection.printable(str(said))
         return faults.http_fault(self.model, status, response.headers, response.text, said)
-
-    def _drop_rejected(self, sent: Json, response: Response) -> bool:
-        """Leave out from now on a parameter that the server objects to, if it is our own."""
-        complaint = response.text[:600].lower()  # further on, some servers echo the request
-        needed = set(self.model.parameters)
-        if self.model.provider == ANTHROPIC:
-            needed.add("max_tokens")
-        for name, mention in _DISPENSABLE.items():
-            named = response.status in (400, 422) and re.search(mention, complaint)
-            # OpenRouter does not say which parameter it is that none of its hosts takes.
-            unnamed = response.status == 404 and "requested parameters" in complaint
-            if name in sent and name not in needed and (named or unnamed):
-                self._rejected.add(name)
-                return True
-        return False
 
     def _check_model(self, connection: Connection, reply: Reply) -> None:
         """llama.cpp answers with the model that it has loaded, whichever was asked for."""
@@ -129,24 +118,21 @@ class Server:
         """A gateway may rename a model, so only the server's own list can tell."""
         if same_model(answered, self.model.name):
             return False
-        listing = _objects(self._get(connection, f"{self.model.url.path}/models").get("data"))
+        page = self._get(connection, f"{self.model.url.path}/models") or {}
+        listing = json_objects(page.get("data"))
         names = [str(n) for each in listing for n in (each.get("id"), *(each.get("aliases") or ()))]
         return answered in names and not any(same_model(name, self.model.name) for name in names)
 
     def _read_window(self, connection: Connection) -> None:
         with self._looking:
             if self._window_unread:  # Ollama tells it only once the model is loaded
-                window = self._listed(connection, "ps").get("context_length")
+                entry = listed(self.model, self._get(connection, f"{self._root}/api/ps")) or {}
+                window = entry.get("context_length")
                 self._guard.window = window if isinstance(window, int) else None
                 self._window_unread = False
 
-    def _listed(self, connection: Connection, listing: str) -> Json:
-        """This model's entry in one of Ollama's lists."""
-        name = identity(self.model.served_name.lower())
-        entries = _objects(self._get(connection, f"{self._root}/api/{listing}").get("models"))
-        return next((e for e in entries if identity(str(e.get("name")).lower()) == name), {})
-
-    def _get(self, connection: Connection, path: str) -> Json:
+    def _get(self, connection: Connection, path: str) -> Json | None:
+        """A page: empty if the server has none such, and None if it failed."""
         try:
             response = connection.send(path, timeout=min(_LOOK_SECONDS, self._timeout))
         except Fault as fault:
@@ -154,20 +140,14 @@ class Server:
                 silence = faults.unreachable(self.model, "it does not respond")
                 raise Fault(silence.kind, "stop", str(silence)) from None
             if fault.kind == "connection":
-                return {}
+                return None
             raise
+        # 501 is how a plain server says that it takes no GET at all.
+        if response.status in (408, 429) or (response.status >= 500 and response.status != 501):
+            return None
         return response.json() if response.status == 200 else {}
 
 
 def _error_in(content: Json) -> Any:
-    choices = _objects(content.get("choices"))
+    choices = json_objects(content.get("choices"))
     return content.get("error") or (choices and choices[0].get("error"))
-
-
-def _objects(value: object) -> list[Json]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def _recorded(sent: Json) -> Json:
-    """The parameters without the schema's text, which the template hash stands for."""
-    return {k: "json_schema" if k in _SCHEMA_PARAMETERS else v for k, v in sent.items()}

@@ -1,34 +1,42 @@
 """The one way to ask a language model: cache first, each request once, within the allowances."""
 
-import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from famulus_pipeline.llm.allowance import Allowance
+from famulus_pipeline.llm.batch_records import BatchRecords
 from famulus_pipeline.llm.cache import AnswerCache
-from famulus_pipeline.llm.entries import answer_from, is_settled, keys_of
+from famulus_pipeline.llm.entries import answer_from, is_settled
+from famulus_pipeline.llm.estimates import estimate
 from famulus_pipeline.llm.faults import Fault
-from famulus_pipeline.llm.models import ENDPOINT, Model, resolve
+from famulus_pipeline.llm.keys import keys_in, parameters_keyed
+from famulus_pipeline.llm.models import Model, identity, resolve
 from famulus_pipeline.llm.request import Answer, Estimate, Request
+from famulus_pipeline.llm.storage.backend import keeps_private_text
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from famulus_pipeline.llm.server import Server
+    from famulus_pipeline.llm.sender import Sender
 
 T = TypeVar("T")
-Batch = Mapping[str, Request[Any]]
+_Requests = Mapping[str, Request[Any]]
 
-_CHARACTERS_PER_TOKEN = 4
-_PRIVATE = Fault(
+_REMOTE_MODEL = Fault(
     "private",
     "skip",
     "The text is private and the model is remote. Choose a model that runs on this machine.",
 )
+_REMOTE_CACHE = Fault(
+    "private",
+    "skip",
+    "The text is private, and the answer cache is in Postgres on another machine. If that is "
+    "your own, list it as own-machines under [cluster] in famulus.toml.",
+)
+_NOT_CACHED = Fault("not_cached", "skip", "The model has not been asked yet.")
 
 
 @dataclass
@@ -36,20 +44,39 @@ class _Ledger:
     """What a session knows of one model."""
 
     model: Model
-    server: "Server | None" = None
-    stop: Fault | None = None
+    keyed: list[Mapping[str, Any]]
+    """The parameters under which its answers may be cached."""
+    leak: Fault | None
+    """Why it gets no private text."""
+    sender: "Sender | None" = None
     failed: dict[str, Answer[Any]] = field(default_factory=dict)
     withheld: set[str] = field(default_factory=set)
     """Private requests that were kept from the model."""
     fresh: dict[str, tuple[Request[Any], Answer[Any]]] = field(default_factory=dict)
-    """Fetched by this session, and not yet collected."""
+    """Fetched by this session, and not yet asked for."""
+    collected: dict[str, Fault | float] = field(default_factory=dict)
+    """Of the batches that it has looked at: why a request has no reply, or else its seconds."""
 
 
 class Session:
     """The model calls of one command. A provider's fault is an answer, never an exception.
 
-    ``paid`` are the models that the user asked for by name. Other remote models are asked only
-    within the daily budget. A request that failed is not sent again in the same session.
+    A request that failed, or that waits in a batch, is not sent again in the same session.
+
+    Args:
+        project: Whose settings, keys and answer cache are used.
+        paid: The models that the user asked for by name. Other remote models are asked only
+            within the daily budget.
+        workers: Requests in flight; by default ``workers`` under ``[llm]``.
+        max_requests: The most that this session may send.
+        batch: The models to ask in batches; by default ``batch`` under ``[llm]``. Where a person
+            waits for the answer, pass ``()``.
+        progress: Is told how far each model has come.
+
+    Example::
+
+        with Session(Project.open(), paid=["qwen3:8b"]) as session:
+            answers = session.ask("qwen3:8b", requests)
     """
 
     def __init__(
@@ -59,18 +86,20 @@ class Session:
         paid: Collection[str] = (),
         workers: int | None = None,
         max_requests: int | None = None,
+        batch: Collection[str] | None = None,
         progress: Progress = silent,
     ) -> None:
         if workers is not None and not 1 <= workers <= 1024:
             raise InputError(f"--workers must be from 1 to 1024, not {workers}.")
         if max_requests is not None and max_requests < 0:
             raise InputError(f"--max-requests must be 0 or more, not {max_requests}.")
+        llm = project.settings.llm
         self.project = project
         self.cache = AnswerCache(project)
-        self._workers = workers or project.settings.llm.workers
+        self._workers = workers or llm.workers
+        self._batched = {identity(name) for name in (llm.batch if batch is None else batch)}
         self._progress = progress
-        budget = project.settings.llm.daily_budget
-        self._allowance = Allowance(self.cache, paid, budget, max_requests)
+        self._allowance = Allowance(self.cache, paid, llm.daily_budget, max_requests)
         self._ledgers: dict[str, _Ledger] = {}
 
     def __enter__(self) -> Self:
@@ -87,37 +116,57 @@ class Session:
     def ask(self, model: str, requests: Iterable[Request[T]]) -> list[Answer[T]]:
         """An answer for each request, in order."""
         ledger, requests = self._ledger(model), list(requests)
-        keys = keys_of(ledger.model, requests)
-        batch = _distinct(keys, requests)
-        answers = self._fill(ledger, batch)
-        for key in batch:
+        keys, distinct = self._keyed(ledger, requests)
+        answers = self._fill(ledger, distinct)
+        for key in distinct:
             ledger.fresh.pop(key, None)
         return [
-            self._parsed_for(request, batch[key], answers[key])
+            self._parsed_for(request, distinct[key], answers[key])
+            for key, request in zip(keys, requests, strict=True)
+        ]
+
+    def cached(self, model: str, requests: Iterable[Request[T]]) -> list[Answer[T]]:
+        """As ``ask``, but from the cache alone: the other requests get an ``error``."""
+        requests = list(requests)
+        keys, distinct = self._keyed(self._ledger(model), requests)
+        answers = self._cached(distinct)
+        return [
+            self._parsed_for(request, distinct[key], answers.get(key) or _NOT_CACHED.answer(key))
             for key, request in zip(keys, requests, strict=True)
         ]
 
     def prefetch(self, model: str, requests: Iterable[Request[Any]]) -> None:
         """Fill the cache through one pool. The answers count as fresh when first asked for."""
-        ledger, requests = self._ledger(model), list(requests)
-        self._fill(ledger, _distinct(keys_of(ledger.model, requests), requests))
+        ledger = self._ledger(model)
+        self._fill(ledger, self._keyed(ledger, list(requests))[1])
 
     def estimate(self, model: str, requests: Iterable[Request[Any]]) -> Estimate:
         """What ``ask`` would have to send, if every first reply were usable. Sends nothing."""
-        asked, requests = self._ledger(model).model, list(requests)
-        batch = _distinct(keys_of(asked, requests), requests)
-        known = self._cached(batch)
-        to_send = [
-            request
-            for key, request in batch.items()
-            if key not in known and not (request.private and asked.remote)
-        ]
-        typical = cache(lambda purpose: self.cache.typical_tokens_out(asked.served_name, purpose))
-        return Estimate(
-            len(to_send),
-            sum(len(each.system) + len(each.user) for each in to_send) // _CHARACTERS_PER_TOKEN,
-            round(sum(typical(each.purpose) or each.usual_tokens_out for each in to_send)),
+        ledger = self._ledger(model)
+        _, distinct = self._keyed(ledger, list(requests))
+        missing = distinct.keys() - self._cached(distinct).keys()
+        waiting = self._waiting(ledger, missing)
+        unasked = (distinct[key] for key in missing - waiting.keys())
+        return estimate(
+            self.cache,
+            ledger.model,
+            [request for request in unasked if not (request.private and ledger.leak)],
+            waiting=len(waiting),
+            workers=self._workers,
+            batched=identity(model) in self._batched,
         )
+
+    def collect(self) -> int:
+        """Store the replies of all batches that have ended, and tell how many there were.
+
+        It needs no budget, and with no batch on record it sends nothing.
+        """
+        count = 0
+        for batch in BatchRecords(self.cache).all().values():
+            if (ledger := self._ledger(batch.model)).model.server == batch.server:
+                outcomes = self._collect(ledger, {}, [batch.id]).values()
+                count += sum(not isinstance(outcome, Fault) for outcome in outcomes)
+        return count
 
     def allowed(self, model: str) -> int | None:
         """How many more requests may go to this model; None if there is no limit."""
@@ -130,44 +179,87 @@ class Session:
             kinds = Counter(answer.fault for answer in ledger.failed.values())
             reasons = {answer.fault: answer.reason for answer in ledger.failed.values()}
             causes = [reasons[kind] or "" for kind, _ in kinds.most_common(2)]
-            causes += [str(_PRIVATE)] if ledger.withheld else []
+            causes += [str(ledger.leak)] if ledger.withheld else []
             if left := len(ledger.withheld | set(ledger.failed)):
                 requests = "1 request is" if left == 1 else f"{left} requests are"
                 lines.append(f"{name}: {requests} unanswered. {' '.join(causes)}")
         return lines
 
-    def _ledger(self, model: str) -> _Ledger:
-        if model not in self._ledgers:
-            self._ledgers[model] = _Ledger(resolve(self.project, model))
-        return self._ledgers[model]
+    def _ledger(self, name: str) -> _Ledger:
+        if name not in self._ledgers:
+            model = resolve(self.project, name)
+            if identity(name) in self._batched and not model.has_batches:
+                raise InputError(f"Only OpenAI and Anthropic take batches, and {name} is neither.")
+            leak = None if keeps_private_text(self.project) else _REMOTE_CACHE
+            keyed = parameters_keyed(self.cache, model)
+            self._ledgers[name] = _Ledger(model, keyed, _REMOTE_MODEL if model.remote else leak)
+        return self._ledgers[name]
 
-    def _fill(self, ledger: _Ledger, batch: Batch) -> dict[str, Answer[Any]]:
+    def _keyed(self, ledger: _Ledger, requests: list[Request[Any]]) -> tuple[list[str], _Requests]:
+        """The keys, and a request for each. Text that is also in a public one is not private."""
+        keys = keys_in(self.cache, ledger.model, ledger.keyed, requests)
+        distinct: dict[str, Request[Any]] = {}
+        for key, request in zip(keys, requests, strict=True):
+            if key not in distinct or distinct[key].private:
+                distinct[key] = request
+        return keys, distinct
+
+    def _fill(self, ledger: _Ledger, requests: _Requests) -> dict[str, Answer[Any]]:
         answers = {
             key: self._parsed_for(request, *ledger.fresh[key])
-            for key, request in batch.items()
+            for key, request in requests.items()
             if key in ledger.fresh
         }
-        answers |= self._cached({key: batch[key] for key in batch if key not in answers})
-        missing = {key: request for key, request in batch.items() if key not in answers}
-        withheld = {key for key in missing if missing[key].private and ledger.model.remote}
-        to_send = {k: v for k, v in missing.items() if k not in withheld and k not in ledger.failed}
-        for key, answer in self._fetch(ledger, to_send).items():
-            if answer.outcome == "error":
-                ledger.failed[key] = answer
-            elif not answer.cached:
-                ledger.fresh[key] = batch[key], answer
-            answers[key] = answer
-        ledger.withheld |= withheld
+        answers |= self._cached({key: requests[key] for key in requests if key not in answers})
+        missing = {k: v for k, v in requests.items() if k not in answers and k not in ledger.failed}
+        answers |= self._from_batches(ledger, missing)
+        for key in ledger.collected.keys() & requests.keys():
+            seconds = ledger.collected.pop(key)
+            if key in answers and not isinstance(seconds, Fault):
+                answers[key] = replace(answers[key], cached=False, seconds=seconds)
         for key in missing.keys() - answers.keys():
-            answers[key] = _PRIVATE.answer(key) if key in withheld else ledger.failed[key]
-        return answers
+            if ledger.leak and missing[key].private:
+                ledger.withheld.add(key)
+                answers[key] = ledger.leak.answer(key)
+        if to_send := {key: request for key, request in missing.items() if key not in answers}:
+            batched = identity(ledger.model.name) in self._batched
+            answers |= self._sender(ledger).send(to_send, batched=batched)
+        for key, answer in answers.items():
+            if answer.outcome == "error" and answer.fault != "private":
+                ledger.failed[key] = answer
+            elif answer.outcome != "error" and not answer.cached:
+                ledger.fresh[key] = requests[key], answer
+        return {key: answers.get(key) or ledger.failed[key] for key in requests}
 
-    def _cached(self, batch: Batch) -> dict[str, Answer[Any]]:
+    def _cached(self, requests: _Requests) -> dict[str, Answer[Any]]:
         answers = {}
-        for key, entry in self.cache.get(batch).items():
-            if is_settled(answer := answer_from(batch[key], entry, cached=True), entry):
+        for key, entry in self.cache.get(requests).items():
+            if is_settled(answer := answer_from(requests[key], entry, cached=True), entry):
                 answers[key] = answer
         return answers
+
+    def _waiting(self, ledger: _Ledger, keys: Iterable[str]) -> dict[str, str]:
+        return BatchRecords(self.cache).holding(keys) if ledger.model.has_batches else {}
+
+    def _from_batches(self, ledger: _Ledger, requests: _Requests) -> dict[str, Answer[Any]]:
+        """The answers that batches hold for these requests, or why they hold none."""
+        waiting = self._waiting(ledger, requests.keys() - ledger.collected.keys())
+        if waiting:
+            self._collect(ledger, waiting, set(waiting.values()))
+        faults = {key: ledger.collected.get(key) for key in requests}
+        answers = {key: f.answer(key) for key, f in faults.items() if isinstance(f, Fault)}
+        return answers | self._cached({key: requests[key] for key in waiting})
+
+    def _collect(
+        self, ledger: _Ledger, keys: Iterable[str], batch_ids: Iterable[str]
+    ) -> Mapping[str, Fault | float]:
+        outcomes: Mapping[str, Fault | float]
+        try:
+            outcomes = self._sender(ledger).collect(batch_ids)
+        except Fault as fault:
+            outcomes = dict.fromkeys(keys, fault)
+        ledger.collected |= outcomes
+        return outcomes
 
     def _parsed_for(
         self, request: Request[T], twin: Request[Any], answer: Answer[Any]
@@ -180,69 +272,10 @@ class Session:
             return answer
         return replace(answer_from(request, entry, cached=answer.cached), seconds=answer.seconds)
 
-    def _fetch(self, ledger: _Ledger, batch: Batch) -> dict[str, Answer[Any]]:
-        answers: dict[str, Answer[Any]] = {}
-        if batch and not ledger.stop:
-            try:
-                _check_key(ledger.model)
-                self._allowance.check(ledger.model)
-                answers = self._send(ledger, batch)
-            except Fault as fault:
-                ledger.stop = fault
-        if stop := ledger.stop:
-            answers |= {key: stop.answer(key) for key in batch if key not in answers}
-        return answers
+    def _sender(self, ledger: _Ledger) -> "Sender":
+        from famulus_pipeline.llm.sender import Sender  # httpx takes long to load
 
-    def _send(self, ledger: _Ledger, batch: Batch) -> dict[str, Answer[Any]]:
-        from famulus_pipeline.llm.pool import Pool
-        from famulus_pipeline.llm.server import Server
-
-        self.cache.check_writable()
-        model, began = ledger.model, time.monotonic()
-        server = ledger.server or Server(model, self.project.settings.llm.timeout)
-        pool = Pool(server, self.cache, self._allowance, self._workers)
-        if not ledger.server:
-            pool.look()
-            ledger.server = server
-        unchecked = not self._allowance.is_paid(model) or any(r.private for r in batch.values())
-        if server.forwards and not model.remote and unchecked:
-            cause = f"Ollama passes {model.served_name} on to another host."
-            raise Fault(
-                "forwarded", "stop", f"{cause} List it as remote under [llm] in famulus.toml."
-            )
-
-        def report() -> None:
-            detail = f"{pool.tokens:,} tokens, {pool.retries} retries"
-            self._progress(model.name, len(pool.answers), len(batch), detail)
-
-        pool.run(batch, report)
-        ledger.stop = pool.stop
-        report()
-        fresh = sum(a.outcome != "error" and not a.cached for a in pool.answers.values())
-        share = (time.monotonic() - began) / max(fresh, 1)
-        return {
-            key: each if each.cached or each.outcome == "error" else replace(each, seconds=share)
-            for key, each in pool.answers.items()
-        }
-
-
-def _distinct(keys: list[str], requests: list[Request[Any]]) -> Batch:
-    """A request for each key. Text that is also in a public request is not private."""
-    batch: dict[str, Request[Any]] = {}
-    for key, request in zip(keys, requests, strict=True):
-        if key not in batch or batch[key].private:
-            batch[key] = request
-    return batch
-
-
-def _check_key(model: Model) -> None:
-    variable = model.provider.key_variable
-    if not model.key and model.provider != ENDPOINT:
-        raise Fault(
-            "key",
-            "stop",
-            f"{variable} is not set. Set it in the environment or in .env; or, for a model of "
-            f"this name on your own server, write endpoint/{model.name}.",
+        ledger.sender = ledger.sender or Sender(
+            ledger.model, self.cache, self._allowance, self._workers, self._progress
         )
-    if not (model.key.isascii() and model.key.isprintable()):
-        raise Fault("key", "stop", f"{variable} holds characters that no key has. Copy it again.")
+        return ledger.sender

@@ -1,9 +1,10 @@
 """What a set of answers took: requests, tokens, time and money."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from famulus_pipeline.llm.billing import bill, cached_tokens, cost_of
 from famulus_pipeline.llm.request import Answer
 from famulus_pipeline.project.settings import Price
 
@@ -18,15 +19,18 @@ def usage(answers: Iterable[Answer[Any]], price: Price | None = None) -> dict[st
     for answer in answers:
         by_key.setdefault(answer.key, answer)
     distinct = by_key.values()
-    replied = [answer for answer in distinct if answer.latency is not None]
+    replied = [answer for answer in distinct if answer.outcome != "error"]
     latencies = sorted(answer.latency for answer in distinct if answer.latency is not None)
     errors = Counter(each.fault or each.outcome for each in distinct if each.outcome != "ok")
     parameters = {repr(answer.parameters): dict(answer.parameters) for answer in replied}
+    billed = _billed(replied)
     return {
         "requests": len(distinct),
         "cached": sum(answer.cached for answer in distinct),
         "tokens_in": sum(answer.tokens_in or 0 for answer in replied),
         "tokens_out": sum(answer.tokens_out or 0 for answer in replied),
+        "tokens_cached": cached_tokens(billed),
+        "billed": dict(sorted(billed.items())),
         "uncounted": sum(None in (answer.tokens_in, answer.tokens_out) for answer in replied),
         "latency_p50": _quantile(latencies, 0.5),
         "latency_p95": _quantile(latencies, 0.95),
@@ -41,15 +45,31 @@ def usage(answers: Iterable[Answer[Any]], price: Price | None = None) -> dict[st
 
 
 def cost(tokens_in: int, tokens_out: int, price: Price) -> float:
-    """What these tokens cost."""
-    return (tokens_in * price.input + tokens_out * price.output) / 1e6
+    """What these tokens cost at full price."""
+    return cost_of(bill(tokens_in, tokens_out), price)
+
+
+def cost_at(figures: Mapping[str, Any], price: Price | None) -> float | None:
+    """What the answers behind the figures of ``usage`` cost at this price, where that is known."""
+    if price is None or figures["uncounted"]:
+        return None
+    return cost_of(
+        figures.get("billed") or bill(figures["tokens_in"], figures["tokens_out"]), price
+    )
 
 
 def _cost(answers: Sequence[Answer[Any]], price: Price | None) -> float | None:
     if price is None or any(None in (each.tokens_in, each.tokens_out) for each in answers):
         return None
-    tokens_in = sum(answer.tokens_in or 0 for answer in answers)
-    return cost(tokens_in, sum(answer.tokens_out or 0 for answer in answers), price)
+    return cost_of(_billed(answers), price)
+
+
+def _billed(answers: Iterable[Answer[Any]]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for answer in answers:
+        for kind, count in answer.billed.items():
+            total[kind] = total.get(kind, 0) + count
+    return total
 
 
 def _quantile(ordered: Sequence[float], share: float) -> float | None:

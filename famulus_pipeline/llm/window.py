@@ -45,6 +45,7 @@ class WindowGuard:
                 first,
                 tokens_in=(first.tokens_in or 0) + count,
                 tokens_out=first.tokens_out and first.tokens_out + (reply.tokens_out or 0),
+                tokens_cached=first.tokens_cached + reply.tokens_cached,
             )
         elif count not in self._cut_counts and self._is_suspect(count, _length(prompt)):
             self._suspects[_identity(prompt)] = reply

@@ -45,17 +45,6 @@ def test_private_text_reaches_a_local_model_but_not_even_a_named_remote_one(serv
         assert session.ask("local", requests)[0].value is True
 
 
-def test_a_local_name_that_ollama_forwards_gets_no_private_text(server, ask):
-    server.pages = {
-        "/api/version": {"version": "0.24.0"},
-        "/api/tags": {"models": [{"name": "mine:latest", "remote_host": "https://example.org"}]},
-    }
-    assert ask([question(private=True)], "mine")[0].fault == "forwarded"
-    assert ask(1, "mine", paid=[])[0].fault == "forwarded"
-    assert not server.calls
-    assert ask(1, "mine")[0].value is True
-
-
 def test_text_for_this_machine_never_goes_through_a_proxy(server, ask, monkeypatch):
     monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
     monkeypatch.setenv("no_proxy", "")

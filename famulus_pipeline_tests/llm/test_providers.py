@@ -89,7 +89,7 @@ def test_no_secret_reaches_a_file_or_an_answer_though_it_is_echoed(
     assert server.calls[0].headers["authorization"] == (sent if in_url else f"Bearer {secret}")
     assert [answer.outcome for answer in answers] == ["error", "ok"]
     assert secret not in repr([answers, resolve(project, "m")])
-    assert all(secret.encode() not in path.read_bytes() for path in project.state.iterdir())
+    assert all(secret.encode() not in path.read_bytes() for path in project.runs.iterdir())
 
 
 def test_openai_gets_a_strict_schema_and_its_own_name_for_the_limit(server, ask):
@@ -111,9 +111,21 @@ def test_a_refusal_is_no_answer_whatever_comes_with_it(server, ask):
 
 
 @pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
-def test_thinking_is_never_taken_for_the_answer(server, ask, field):
-    server.reply = Http(200, {"choices": [{"message": {"content": None, field: TEXT}}]})
-    assert ask()[0].outcome == "empty"
+@pytest.mark.parametrize(
+    ("content", "thought", "finish", "outcome", "value"),
+    [
+        ("", TEXT, "stop", "ok", True),  # LM Studio applies the schema to the thinking
+        (None, f"It could be {TEXT}", "stop", "empty", None),
+        (None, TEXT, "length", "truncated", None),
+        ('{"true": false}', TEXT, "stop", "ok", False),
+    ],
+)
+def test_thinking_is_the_answer_only_if_it_is_nothing_else(
+    server, ask, field, content, thought, finish, outcome, value
+):
+    choice = {"message": {"content": content, field: thought}, "finish_reason": finish}
+    server.reply = Http(200, {"choices": [choice]})
+    assert [(each.outcome, each.value) for each in ask() + ask()] == [(outcome, value)] * 2
 
 
 @pytest.mark.parametrize(
@@ -153,6 +165,7 @@ def test_openrouter_is_pinned_and_its_host_recorded(server, ask, make_project):
     assert answer.parameters["provider"] == {
         "require_parameters": True,
         "allow_fallbacks": False,
+        "data_collection": "deny",
         "order": ["host"],
     }
     assert answer.parameters["plugins"] == [{"id": "context-compression", "enabled": False}]

@@ -137,7 +137,7 @@ def test_an_estimate_counts_what_is_not_cached_and_touches_nothing(server, ask, 
     requests = [question(f"{number:029}") for number in (1, 1, 2, 3)]
     with Session(project) as session:
         assert session.estimate("m", requests) == Estimate(3, 30, 300)
-        assert not project.state.exists() and not server.calls
+        assert not project.state.exists() and not project.runs.exists() and not server.calls
         ask(requests[:1])
         assert session.estimate("m", requests) + Estimate(1, 1, 1) == Estimate(3, 21, 21)
 
@@ -162,8 +162,8 @@ def test_progress_ends_with_all_requests_tokens_and_retries(server, ask):
 
 
 def test_a_damaged_cache_is_reported_before_anything_is_paid(server, ask, project):
-    project.state.mkdir()
-    (project.state / "answers.sqlite").write_text("no database " * 20)
+    project.runs.mkdir()
+    (project.runs / "answers.sqlite").write_text("no database " * 20)
     with pytest.raises(FamulusError, match="answer cache"):
         ask()
     assert not server.calls
@@ -171,7 +171,7 @@ def test_a_damaged_cache_is_reported_before_anything_is_paid(server, ask, projec
 
 def test_a_cache_of_a_later_format_is_refused(ask, project):
     ask()
-    with closing(sqlite3.connect(project.state / "answers.sqlite")) as database:
+    with closing(sqlite3.connect(project.runs / "answers.sqlite")) as database:
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(FamulusError, match="format 99"):
         ask()
