@@ -30,14 +30,14 @@ from famulus_pipeline.argument.views.triad_summary import triad_summary
 from famulus_pipeline.judges.protocol import Judgement
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.llm.session import Session
+from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.errors import UnfinishedError
 from famulus_pipeline.project.files import write_json, write_text
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import code_version, short_id
+from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.settings import Section
 
-_CODE = ("argument", "judges", "logic", "llm/definitions.txt")
 
 
 @dataclass(frozen=True)
@@ -159,13 +159,13 @@ def estimate_argument(
 def triads_version(project: Project, judge: str, items: Path) -> str:
     """Hash of all that shapes a triad run: items, judge, code and prompts."""
     content = read_triads(locate(project, items)).model_dump()
-    return short_id(content, judge_version(project, judge), code_version(*_CODE))
+    return short_id(content, judge_version(project, judge), code_version(__name__))
 
 
 def _version(project: Project, passage: Passage, method: Method) -> str:
     """Hash of all that shapes an argument: text, options, code and prompts."""
     models = [judge_version(project, spec) for spec in (method.judge, method.proposer)]
-    return short_id(passage.model_dump(), asdict(method), models, code_version(*_CODE))
+    return short_id(passage.model_dump(), asdict(method), models, code_version(__name__))
 
 
 def _judged(

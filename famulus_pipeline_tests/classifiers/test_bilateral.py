@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from famulus_pipeline.classifiers.bilateral import BilateralClassifier
+from famulus_pipeline.classifiers.llm import LlmClassifier
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.project.specs import ClassifierSpec
@@ -29,7 +29,7 @@ def predict(server, make_project):
     def call(model="local", questions=PAIRS, private=False, **options):
         spec = ClassifierSpec(spec=f"llm:{model}", decide="bilateral", **options)
         with Session(make_project(**server.env), paid=[model]) as session:
-            classifier = BilateralClassifier(spec, session, private=private)
+            classifier = LlmClassifier(spec, session, private=private)
             answers = classifier.predict(questions)
             assert classifier.usage()["requests"] == len(classifier.requests(questions))
             return answers

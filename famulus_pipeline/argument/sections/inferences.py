@@ -8,51 +8,26 @@ from collections.abc import Mapping
 
 from famulus_pipeline.argument.passage import Passage, Sentence
 from famulus_pipeline.corpus.language import languages
+from famulus_pipeline.words.lists import any_language, word_lists
 
-#: Fewer words than this are a phrase and no statement.
-_MIN_WORDS = {"la": 2}
-_MIN_WORDS_ELSEWHERE = 3
-
-#: Per language: what stands between two clauses, and what opens a fronted reason.
-_MARKERS = {
-    "de": (
-        r"[,;:/] (?:und )?(?:weil|denn|zumal|da(?! und)|also|folglich|daher|deshalb|darum|mithin"
-        r"|demnach|weshalb)",
-        r"da|weil|dieweil",
-    ),
-    "en": (
-        r"[,;:]? because(?! of)|[,;:] (?:since(?! \d| then)|for(?= (?:the|it|they|we|all|no) .* "
-        r"(?:is|are|was|were|has|have) ))|[,;:] (?:and )?(?:therefore|hence|thus|consequently"
-        r"|so(?! (?:that|as|far|long|much|many|to)\b))",
-        r"since(?! \d| then)|because(?! of)",
-    ),
-    "fr": (
-        r"[,;:]? (?:parce que|puisque|parce qu['’]|puisqu['’])"
-        r"|[,;:] (?:et )?(?:car|donc|par cons[ée]quent|c['’]est pourquoi)",
-        r"puisque|parce que|puisqu['’]|parce qu['’]",
-    ),
-    "la": (
-        r"[,;:]? (?:quia|quoniam)"
-        r"|[,;:] (?:et |atque )?(?:nam|namque|siquidem|ergo|igitur|itaque|ideo|ideoque|quare)",
-        r"quia|quoniam",
-    ),
-}
+_MARKERS = word_lists("inference")
 _END = r"(?:(?<=['’])|,? )"
+#: What stands between two clauses, and what opens a fronted reason.
 _BETWEEN = {
-    language: re.compile(rf"(.+?)(?:{between}){_END}(.+)", re.IGNORECASE)
-    for language, (between, _) in _MARKERS.items()
+    language: re.compile(rf"(.+?)(?:{markers['between']}){_END}(.+)", re.IGNORECASE)
+    for language, markers in _MARKERS.items()
 }
 _FRONTED = {
     language: re.compile(
-        rf"(?:{opener}){_END}(?:(.+?)[,/] so (.+)|([^,;]+), ([^,;]+))", re.IGNORECASE
+        rf"(?:{markers['fronted']}){_END}(?:(.+?)[,/] so (.+)|([^,;]+), ([^,;]+))", re.IGNORECASE
     )
-    for language, (_, opener) in _MARKERS.items()
+    for language, markers in _MARKERS.items()
 }
 #: The clauses of a question or a condition are not asserted.
-_NOT_ASSERTED = re.compile(r"\?|^(?:wenn|falls|if|unless|si|nisi|s['’]ils?)\b", re.IGNORECASE)
+_NOT_ASSERTED = re.compile(rf"\?|^{any_language('inference', 'condition')}", re.IGNORECASE)
 #: A trailing reason may lie in the scope of a denial or of what somebody says or thinks.
 _WIDE_SCOPE = re.compile(
-    r"\b(?:nicht|not|non|pas|da(?:ss|ß)|that|que)\b[^;:]*\b(?:weil|because|quia|parce)\b",
+    f"{any_language('inference', 'scope')}[^;:]*{any_language('inference', 'reason')}",
     re.IGNORECASE,
 )
 
@@ -63,7 +38,7 @@ def clauses(text: str, language: str) -> tuple[str, ...]:
         return ()
     found = _FRONTED[language].fullmatch(text) or _BETWEEN[language].fullmatch(text)
     parts = tuple(part.strip(" ,;:.") for part in found.groups() if part) if found else ()
-    least = _MIN_WORDS.get(language, _MIN_WORDS_ELSEWHERE)
+    least = _MARKERS[language]["fewest_words"]  # Fewer are a phrase and no statement.
     return parts if all(len(part.split()) >= least for part in parts) else ()
 
 
