@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import threading
+import uuid
+from contextlib import contextmanager
 
 import pytest
 
@@ -15,6 +18,8 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.review.audit_file import audit_file
 from famulus_pipeline.review.evidence import Evidence
+from famulus_pipeline.review.server import ReviewServer
+from famulus_pipeline.review.session import Judgement, ReviewSession
 from famulus_pipeline_tests.llm.archive import write_page
 
 SETTINGS = """classifiers = ["lexical", "fast"]
@@ -105,6 +110,29 @@ def evidence_of(project):
     """As ``audit`` and ``review`` gather it, for all classifiers."""
     runs = [*runs_named(project.runs, "lexical"), *runs_named(project.runs, "fast")]
     return Evidence.gather(project, declared_collections(project), runs)
+
+
+@contextmanager
+def serving(project, reviewer=None, port=0):
+    """The review server, in a thread."""
+    server = ReviewServer(ReviewSession(evidence_of(project), reviewer), port)
+    thread = threading.Thread(target=server.serve)
+    thread.start()
+    try:
+        yield server
+    finally:
+        server.finish()
+        thread.join()
+
+
+def judgement(view, label, tab="tab", **fields):
+    """The request by which the page judges the pair in this view."""
+    pair = {"key": view["pair"]["key"], "seen": view["pair"]["version"], "list": view["list"]}
+    return Judgement(label=label, call=f"{tab}/{uuid.uuid4()}", **pair, **fields)
+
+
+def judge(session, view, label, **fields):
+    return session.judge(judgement(view, label, **fields))
 
 
 def verdict(sentence="Der Mond scheint.", probe="Es ist hell.", **fields):

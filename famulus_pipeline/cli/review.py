@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.cli.terminal import say
@@ -14,46 +15,57 @@ if TYPE_CHECKING:
     from famulus_pipeline.review.evidence import Evidence
 
 
-def audit(*, run: str | None = None, apply: bool = False) -> None:
-    """Write disagreements with the gold to runs/audit.jsonl, or take in the verdicts typed there.
+def audit(
+    file: Path | None = None,
+    /,
+    *,
+    run: str | None = None,
+    apply: bool = False,
+    sample: int | None = None,
+    reviewer: str | None = None,
+) -> None:
+    """Write doubtful pairs or a random sample to runs/audit.jsonl, or take in the verdicts typed.
 
     Parameters
     ----------
+    file
+        With --apply, the file to read: JSON Lines, CSV, TSV or Excel. By default
+        runs/audit.jsonl, and a copy such as runs/audit.csv.
     run
         The id of a run, or the name of a classifier. By default all classifiers.
     apply
         Take in the verdicts, and score every run again. No model is asked.
+    sample
+        Write the first N pairs of each board's random sample, without gold or answers.
+    reviewer
+        The name of the person who gives the verdicts.
     """
     from famulus_pipeline.project.folder import Project
-    from famulus_pipeline.review.audit_file import MAX_LINES, apply_audit, audit_file, write_audit
 
-    project = Project.open()
+    if file and not apply:
+        raise InputError(f"To take in the verdicts of {file}, add --apply.")
+    if run and sample is not None:
+        raise InputError("A random sample is the same for every run. Leave out --run or --sample.")
+    project, reviewer = Project.open(), (reviewer or "").strip() or None
     if apply:
-        counts = Counter(each.gold_status for each in apply_audit(_evidence(project, run)))
-        told = ", ".join(f"{count} {status}" for status, count in counts.items())
-        say(f"Verdicts taken in: {told}." if counts else "The audit file has no new verdicts.")
+        _apply(project, file, reviewer)
         _rescore(project)
-        if run is None:
-            return
-
-    evidence = _evidence(project, run)
-    if not evidence.answers["audited"].any():
-        raise InputError("There is no run to audit. Run `famulus-logic refresh`.")
-    queue = write_audit(evidence)
-    print(f"Unreviewed disagreements: {queue.height:,}. Written to {audit_file(project)}")
-    if outdated := evidence.outdated_answers():
-        say(f"Left out, since their pairs are no longer in the benchmark: {outdated:,} answers.")
-    if queue.height > MAX_LINES:
-        say(f"The file holds the {MAX_LINES:,} likeliest errors of the gold.")
-    if queue.height:
-        say(
-            'Type a "verdict" on any line: ok if the gold is right, else the right label, or '
-            "reject.\nThen run `famulus-logic audit --apply`."
-        )
+    if sample is not None:
+        _write_sample(project, sample, reviewer)
+    elif run or not apply:
+        _write_queue(project, run, reviewer)
+    _tell_agreement(project)
 
 
 def review(
-    *, run: str | None = None, sample: bool = False, port: int = 8417, no_browser: bool = False
+    *,
+    run: str | None = None,
+    sample: bool = False,
+    disagreements: bool = False,
+    hits: bool = False,
+    reviewer: str | None = None,
+    port: int = 8417,
+    no_browser: bool = False,
 ) -> None:
     """Judge doubtful pairs, or a random sample, in the browser; then score every run again.
 
@@ -62,7 +74,13 @@ def review(
     run
         Queue only the disagreements of this run or classifier.
     sample
-        Begin with the random sample, from which the gold's error rate is estimated.
+        Begin with the random sample, by which the scores are corrected for errors of the gold.
+    disagreements
+        Begin with the pairs on which reviewers disagree.
+    hits
+        Begin with the passages that `ask` has found. Your marks become the board "asked".
+    reviewer
+        Your name. Each named reviewer judges the random sample for themselves.
     port
         The port on this machine; 0 takes any that is free.
     no_browser
@@ -72,22 +90,112 @@ def review(
     from threading import Thread
 
     from famulus_pipeline.project.folder import Project
-    from famulus_pipeline.review.review_session import ReviewSession
+    from famulus_pipeline.review.lists import DISAGREEMENTS, HITS
     from famulus_pipeline.review.server import ReviewServer
+    from famulus_pipeline.review.session import ReviewSession
 
+    if sample + disagreements + hits > 1:
+        raise InputError("Choose one of --sample, --disagreements and --hits.")
     project = Project.open()
-    desk = ReviewSession(_evidence(project, run), with_sample=sample)
-    with ReviewServer(project, desk, port) as server, suppress(KeyboardInterrupt):
+    evidence = _evidence(project, run, needs_benchmark=not hits)
+    session = ReviewSession(evidence, (reviewer or "").strip() or None)
+    if sample and session.samples:
+        session.first = session.samples[0]
+    elif disagreements or hits:
+        session.first = HITS if hits else DISAGREEMENTS
+        if session.first not in session.names:
+            say(
+                "There is nothing to mark. Run `famulus-logic ask`."
+                if hits
+                else "Reviewers disagree on no pair."
+            )
+            return
+    server = ReviewServer(session, port)
+    with suppress(KeyboardInterrupt):
         say("Each verdict is saved at once. Finish with q on the page, or Ctrl-C here.")
         print(server.url, flush=True)
         if not no_browser:
             # Some browsers return only when they are closed.
             Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-        server.serve_forever(poll_interval=0.05)
-    _rescore(project)
+        server.serve()
+    if evidence.collections:
+        _rescore(project)
+    _tell_agreement(project)
+    if HITS in session.names:
+        say('`famulus-logic refresh` runs the classifiers on the marked passages, board "asked".')
 
 
-def _evidence(project: "Project", run: str | None) -> "Evidence":
+def _apply(project: "Project", file: Path | None, reviewer: str | None) -> None:
+    from famulus_pipeline.review.audit_file import apply_audit, other_audit_files, typed_files
+
+    evidence = _evidence(project, None, with_answers=False)
+    files = typed_files(project, file, reviewer)
+    counts = Counter(each.gold_status for each in apply_audit(evidence, files))
+    if notes := counts.pop("noted", 0):
+        say(f"Notes without a verdict taken in: {notes}.")
+    if counts:
+        say(f"Verdicts taken in: {', '.join(f'{n} {status}' for status, n in counts.items())}.")
+    for each in files:
+        if not counts:
+            say(each.why_nothing_new)
+        if each.unread:
+            say(
+                f"{each.path}: nothing was read from {', '.join(each.unread)}. "
+                "The heading of a column with verdicts must have the word verdict."
+            )
+    if others := [] if counts or file else other_audit_files(project):
+        say(f"Not read: {', '.join(others)}. Name one, as in `famulus-logic audit --apply FILE`.")
+
+
+def _write_queue(project: "Project", run: str | None, reviewer: str | None) -> None:
+    from famulus_pipeline.review.audit_file import audit_file, write_audit
+
+    evidence = _evidence(project, run)
+    if not evidence.answers["audited"].any():
+        raise InputError("There is no run to audit. Run `famulus-logic refresh`.")
+    queue = write_audit(evidence, reviewer)
+    print(f"Unreviewed disagreements: {queue.total:,}. Written to {audit_file(project)}")
+    if outdated := evidence.outdated_answers():
+        say(f"Left out, since their pairs are no longer in the benchmark: {outdated:,} answers.")
+    if queue.total > len(queue.pairs):
+        say(f"The file holds the {len(queue.pairs):,} likeliest errors of the gold.")
+    if queue.total:
+        say(
+            'Type a "verdict" on any line: ok if the gold is right, else the right label, or '
+            "reject.\nThen run `famulus-logic audit --apply`."
+        )
+
+
+def _write_sample(project: "Project", size: int, reviewer: str | None) -> None:
+    from famulus_pipeline.review.audit_file import audit_file, write_sample
+
+    lines = write_sample(_evidence(project, None, with_answers=False), size, reviewer)
+    boards = Counter(line["board"] for line in lines)
+    told = ", ".join(f"{count:,} of {board}" for board, count in boards.items())
+    print(f"Pairs drawn at random: {told}. Written to {audit_file(project)}")
+    if done := sum(line["judged_before"] for line in lines):
+        say(f'Leave the {done:,} lines with "judged_before": true empty; they count already.')
+    say(
+        'Type a label, or reject, as the "verdict" of each line, from the top and without gaps. '
+        "`famulus-logic relations` explains the labels.\nThen run `famulus-logic audit --apply`."
+    )
+
+
+def _tell_agreement(project: "Project") -> None:
+    from famulus_pipeline.gold.verdicts import read_verdicts
+    from famulus_pipeline.review.agreement import disagreement_notice, reviewer_agreement
+
+    verdicts = read_verdicts(project)
+    for agreement in reviewer_agreement(verdicts):
+        print(agreement.sentence)
+    if notice := disagreement_notice(verdicts):
+        say(notice)
+
+
+def _evidence(
+    project: "Project", run: str | None, *, needs_benchmark: bool = True, with_answers: bool = True
+) -> "Evidence":
+    from famulus_pipeline.gold.verdicts import move_private_verdicts
     from famulus_pipeline.pipeline.graph import read_state
     from famulus_pipeline.pipeline.stages.exports import keep_edits
     from famulus_pipeline.report.leaderboard import LEADERBOARD_FILE, read_leaderboard, runs_named
@@ -96,11 +204,12 @@ def _evidence(project: "Project", run: str | None) -> "Evidence":
 
     state = read_state(project)
     built = [each for each in state.partitions("benchmark") if state.intact(each)]
-    if not any(state.summary(each)["boards"] for each in built):
+    if needs_benchmark and not any(state.summary(each)["boards"] for each in built):
         raise InputError("There is no benchmark to review yet. Run `famulus-logic refresh`.")
+    move_private_verdicts(project)
     if edits := keep_edits(state):
         say(f"Edits of data/benchmark.json taken in as verdicts: {edits}.")
-    ranked = (project.runs / LEADERBOARD_FILE).exists()
+    ranked = with_answers and (project.runs / LEADERBOARD_FILE).exists()
     current = [
         load_run(project.runs, run_id)
         for board in (read_leaderboard(project.runs)["boards"] if ranked else [])

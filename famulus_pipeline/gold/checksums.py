@@ -11,14 +11,15 @@ from functools import cache
 from itertools import combinations
 
 from famulus_pipeline.gold.verdicts import (
+    NOTED,
     REVIEWED,
     WITHDRAWN,
     Gold,
     Texts,
     Verdict,
     check_gold,
+    current_verdicts,
     read_verdicts,
-    standing,
 )
 from famulus_pipeline.logic.relations import LABELS, gold_of
 from famulus_pipeline.project.errors import InputError
@@ -27,24 +28,34 @@ from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.rows import keyword
 
 _UNREVIEWED = ("constructed", "generated", "inconsistent_cells", "assumed", "assumed:same_doc")
+#: How the seal of an entry begins whose gold is hidden.
+HIDDEN = "blind"
 
 
-def seal(gold: Gold, texts: Texts, revision: int) -> str:
+def seal(gold: Gold, texts: Texts, revision: int, *, hidden: bool = False) -> str:
     """The mark of an entry whose pair has had ``revision`` verdicts."""
-    return f"{_gold_mark(gold)}-{short_id(*texts)[:6]}-{revision}"
+    mark = _hidden_mark(gold, texts) if hidden else _gold_mark(gold)
+    return f"{mark}-{short_id(*texts)[:6]}-{revision}"
 
 
 def sealed_gold(mark: str, texts: Texts) -> Gold:
     """The gold that an entry was written with. ValueError if these are not its texts."""
-    gold, _, rest = mark.partition("-")
-    if gold not in _golds():
-        raise ValueError("its seal was changed. Undo that")
-    if not rest.startswith(short_id(*texts)[:6]):
+    head, _, rest = mark.partition("-")
+    hidden = head.startswith(HIDDEN)
+    if (hidden or head in _golds()) and not rest.startswith(short_id(*texts)[:6]):
         raise ValueError(
             "its sentence or probe was changed. Undo that and reject the pair; "
             "`famulus-logic import` adds pairs of your own"
         )
-    return _golds()[gold]
+    fitting = (gold for gold in _golds().values() if _hidden_mark(gold, texts) == head)
+    if gold := next(fitting, None) if hidden else _golds().get(head):
+        return gold
+    raise ValueError("its seal was changed. Undo that")
+
+
+def has_gold(mark: str, gold: Gold) -> bool:
+    """Whether an entry was written with exactly this gold."""
+    return mark.startswith(_gold_mark(gold))
 
 
 def typed_gold(typed: Gold, written: Gold, unreviewed: Gold) -> Gold | None:
@@ -71,25 +82,53 @@ def faults_at(place: str) -> Iterator[None]:
 
 
 def not_yet_recorded(project: Project, typed: Iterable[tuple[str, Verdict]]) -> list[Verdict]:
-    """Of the verdicts in a file, each with its place, those that were never taken in."""
-    distinct: dict[Texts, Verdict] = {}
+    """Of the verdicts and notes in a file, each with its place, those never taken in."""
+    typed = [(place, verdict.model_copy()) for place, verdict in typed]
+    _refuse_two_verdicts(typed, with_seal=True)
+    recorded = read_verdicts(project) if typed else []
+    taken = {entry: v.gold for v in recorded if v.gold_status != NOTED for entry in _entries(v)}
+    notes, holding = {(v.pair, v.note) for v in recorded}, current_verdicts(recorded)
+    new = []
     for place, verdict in typed:
-        if _says(distinct.setdefault(verdict.pair, verdict))[:2] != _says(verdict)[:2]:
-            raise InputError(f"{place}: the same pair has another verdict above. Keep one.")
-    recorded = read_verdicts(project) if distinct else []
-    taken = {(verdict.origin, verdict.pair, verdict.seal): _says(verdict) for verdict in recorded}
-    holding, new = standing(recorded), []
-    for pair, verdict in distinct.items():
-        if taken.get((verdict.origin, pair, verdict.seal)) == _says(verdict):
+        if (verdict.pair, verdict.note) in notes:
+            verdict.note = None
+        notes.add((verdict.pair, verdict.note))
+        if verdict.gold in map(taken.get, _entries(verdict)[: 1 if verdict.reviewer else 2]):
+            verdict.gold_status = NOTED
+        if verdict.gold_status != NOTED:
+            taken[_entries(verdict)[0]] = verdict.gold
+        elif verdict.note:
+            verdict.board = None
+        else:
             continue
-        if last := holding.get(pair):
-            verdict.former_label, verdict.former_status = last.label, last.gold_status
-        new.append(verdict)
-    return new
+        if last := holding.get(verdict.pair):
+            verdict.former_label, verdict.former_status = last.gold
+        new.append((place, verdict))
+    _refuse_two_verdicts(new, with_seal=False)
+    return [verdict for _, verdict in new]
 
 
-def _says(verdict: Verdict) -> tuple[str, str, str | None]:
-    return verdict.label, verdict.gold_status, verdict.note
+def _entries(verdict: Verdict) -> list[tuple[object, ...]]:
+    """What it was typed into: by its reviewer, and, for a call that names none, by its file."""
+    entry = verdict.pair, verdict.seal, verdict.origin == "edit"
+    return [(*entry, "by", verdict.author), (*entry, "in", verdict.file)]
+
+
+def _refuse_two_verdicts(typed: Iterable[tuple[str, Verdict]], *, with_seal: bool) -> None:
+    first: dict[object, tuple[str, Gold]] = {}
+    for place, verdict in typed:
+        if verdict.gold_status != NOTED:
+            key = verdict.pair, verdict.author, with_seal and verdict.seal
+            other, gold = first.setdefault(key, (place, verdict.gold))
+            if gold != verdict.gold:
+                raise InputError(
+                    f"{place}: the same pair has another verdict at {other}. Keep one."
+                )
+
+
+def _hidden_mark(gold: Gold, texts: Texts) -> str:
+    """It differs from pair to pair, so that a reader cannot see which pairs have the same gold."""
+    return HIDDEN + short_id(*gold, *texts)[:8]
 
 
 @cache

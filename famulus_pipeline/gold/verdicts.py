@@ -40,6 +40,17 @@ def check_gold(typed: str) -> str:
     return gold_of(labels)
 
 
+def gold_after(label: str | None, gold: str, *, hidden: bool) -> Gold:
+    """What a pair with this ``gold`` gets from a person's ``label``. None rejects it."""
+    if label is None:
+        return gold, "rejected"
+    label = check_gold(label)
+    # Where partial gold was hidden, a label within it confirms it, and was not meant to narrow it.
+    if label == gold or (hidden and set(labels_in(label)) <= set(labels_in(gold))):
+        return gold, "verified"
+    return label, "human"
+
+
 def _check_status(typed: str) -> str:
     if keyword(typed) not in (*REVIEWED, WITHDRAWN, NOTED):
         raise ValueError(f"{typed!r} is not one of {', '.join(REVIEWED)}, {WITHDRAWN}")
@@ -72,6 +83,8 @@ class Verdict(BaseModel):
     note: str | None = None
     seal: str | None = None
     """Of the entry that it was typed into, so that it is taken in only once."""
+    file: str | None = None
+    """The name of the audit file that it was typed into."""
     call: str | None = None
     """``TAB/NUMBER`` of the review page's request, so that a repeated one is saved only once."""
     source: Source | None = None
@@ -143,6 +156,12 @@ def current_notes(verdicts: Iterable[Verdict]) -> dict[Texts, str]:
     return {verdict.pair: verdict.note for verdict in verdicts if verdict.note is not None}
 
 
+def given_by(verdicts: Iterable[Verdict], reviewer: str | None) -> list[Verdict]:
+    """Those of one reviewer. Without a name, the user is taken to have given them all."""
+    author = keyword(reviewer or "")
+    return [verdict for verdict in verdicts if author in ("", verdict.author)]
+
+
 def reviews_file(project: Project) -> Path:
     """Where the verdicts on public collections are."""
     return project.data / _FILE
@@ -160,7 +179,7 @@ def read_verdicts(project: Project) -> list[Verdict]:
     """
     if not _files(project):
         return []
-    with _lock(project):
+    with verdicts_lock(project):
         # A merge, or a move to the private file that was cut short, can leave a line twice.
         lines = {(line, each.time): each for path in _files(project) for line, each in _read(path)}
     verdicts = sorted(lines.values(), key=lambda verdict: verdict.time)
@@ -183,7 +202,7 @@ def add_verdicts(project: Project, verdicts: Sequence[Verdict]) -> None:
         return
     # A collection that the project does not know may be a private one under another name.
     public = {name for name, of in declared_collections(project).items() if not of.private}
-    with _lock(project):
+    with verdicts_lock(project):
         latest = {verdict.pair: verdict.time for verdict in read_verdicts(project)}
         lines = defaultdict(list)
         for verdict in verdicts:
@@ -206,7 +225,7 @@ def move_private_verdicts(project: Project) -> int:
         return 0
     private = {name for name, of in declared_collections(project).items() if of.private}
     private |= {old for old, name in _present_names(project).items() if name in private}
-    with _lock(project):
+    with verdicts_lock(project):
         merge_by_union(path)
         lines = _read(path) if private else []
         moved = [line for line, verdict in lines if verdict.collection in private]
@@ -254,5 +273,6 @@ def _present_names(project: Project) -> dict[str, str]:
     return {old: name for old, name in names.items() if old not in in_use}
 
 
-def _lock(project: Project) -> FileLock:
+def verdicts_lock(project: Project) -> FileLock:
+    """While it is held, no other thread or process reads or adds a verdict."""
     return FileLock(project.state / "locks" / "reviews", is_singleton=True)

@@ -1,95 +1,219 @@
-"""``runs/audit.jsonl``: the queue as a file to type verdicts into."""
+"""``runs/audit.jsonl``: pairs as a file to type verdicts into, and taking those verdicts in."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from famulus_pipeline.gold.checksums import (
-    faults_at,
-    not_yet_recorded,
-    seal,
-    sealed_gold,
-    typed_gold,
-)
+from famulus_pipeline.gold.checksums import not_yet_recorded, seal
 from famulus_pipeline.gold.export import provenance_of
 from famulus_pipeline.gold.verdicts import (
-    WITHDRAWN,
-    Gold,
+    NOTED,
     Texts,
     Verdict,
     add_verdicts,
-    check_gold,
+    blind_verdicts,
+    current_notes,
+    given_by,
     read_verdicts,
-    standing,
+    verdicts_lock,
 )
-from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import FORMAT, replacing
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.rows import Row, keyword, read_limited, read_rows
-from famulus_pipeline.review.evidence import IDS, TEXTS, Evidence
-from famulus_pipeline.review.queue import doubtful_pairs, reasons
+from famulus_pipeline.review.agreement import disagreements, outcome
+from famulus_pipeline.review.audit_rows import TypedFile, read_typed
+from famulus_pipeline.review.evidence import IDS, TEXTS, Evidence, Pair, texts_of
+from famulus_pipeline.review.lists import (
+    DISAGREEMENTS,
+    MAX_PAIRS,
+    QUEUE,
+    PairList,
+    random_sample,
+    sampled_boards,
+    waiting_pairs,
+)
+from famulus_pipeline.review.queue import reasons
 
-#: More than anyone can judge, and few enough for an editor to open.
-MAX_LINES = 20_000
+_SUFFIXES = (".jsonl", ".csv", ".tsv", ".txt", ".xlsx")
 
-_STATUS_WORDS = {
-    **dict.fromkeys(["ok", "verified"], "verified"),
-    **dict.fromkeys(["reject", "rejected"], "rejected"),
-    **dict.fromkeys(["withdraw", WITHDRAWN], WITHDRAWN),
-}
+Line = dict[str, Any]
 
 
 def audit_file(project: Project) -> Path:
-    """The file that users type into."""
+    """The file that ``audit`` writes."""
     return project.runs / "audit.jsonl"
 
 
-def write_audit(evidence: Evidence) -> pl.DataFrame:
-    """Replace the file by the head of the queue, and return the whole queue."""
-    project, path = evidence.project, audit_file(evidence.project)
-    verdicts = read_verdicts(project)
-    queue = doubtful_pairs(evidence, standing(verdicts))
-    listed = _with_pages(evidence, _with_answers(evidence, queue.head(MAX_LINES)))
-    revisions = Counter(verdict.pair for verdict in verdicts)
+def write_audit(evidence: Evidence, reviewer: str | None = None) -> PairList:
+    """Replace the file by the reviewers' disagreements and the head of the queue, and return it."""
+    verdicts = _keep_typed_work(evidence.project)
+    queue, disputed = (waiting_pairs(evidence, name, verdicts) for name in (QUEUE, DISAGREEMENTS))
+    pairs = [*disputed.pairs, *queue.pairs][:MAX_PAIRS]
+    opinions, answers = disagreements(verdicts), _answers(evidence, pairs)
 
-    rows = _read(path)
-    if waiting := not_yet_recorded(project, _typed(rows)):
-        raise InputError(
-            f"{path} holds verdicts that are not applied yet: {len(waiting)}. "
-            "Run `famulus-logic audit --apply` first, or delete the file to give them up."
-        )
-    notes = {_texts(row): row.text("note") for row in rows}
-    with replacing(path) as aside, aside.open("w", encoding="utf-8") as file:
-        for pair in listed.iter_rows(named=True):
-            texts = pair["sentence"], pair["probe"]
-            line = _line(pair, notes.get(texts, ""), revisions[texts])
-            # Unlike orjson, this puts spaces between the fields, which are for people to read.
-            file.write(json.dumps(line, ensure_ascii=False) + "\n")
-    with replacing(_sources_file(project)) as aside:
-        listed.select(*TEXTS, "source").write_parquet(aside)
+    def line(pair: Pair, note: str) -> Line:
+        differing = opinions.get(texts_of(pair), [])
+        optional = {
+            "reviewers": "; ".join(f"{v.reviewer or 'unnamed'}: {outcome(v)}" for v in differing),
+            **{name: pair.get(name) for name in ("contested", "rule", "near_miss")},
+        }
+        return {
+            **{name: pair.get(name) for name in ("gold", "predicted", *TEXTS)},
+            "note": note,
+            "why": "reviewers disagree" if differing else "; ".join(reasons(pair)),
+            "answers": answers.get((pair["probe_id"], pair["sentence_id"]), {}),
+            **{name: value for name, value in optional.items() if value},
+            **{name: pair[name] for name in ("role", "gold_status")},
+        }
+
+    notes = current_notes(verdicts)
+    lines = [line(pair, notes.get(texts_of(pair), "")) for pair in pairs]
+    _write(evidence, pairs, lines, verdicts, reviewer, hidden=False)
     return queue
 
 
-def apply_audit(evidence: Evidence) -> list[Verdict]:
-    """Record the verdicts typed since the last call, and return them. A fault records none."""
-    project, path = evidence.project, audit_file(evidence.project)
-    if not path.exists():
-        raise InputError(f"There is no {path}. Write it with `famulus-logic audit --run ID`.")
-    new = not_yet_recorded(project, _typed(_read(path)))
-    known = evidence.pairs.select(*TEXTS, "source")
-    if _sources_file(project).exists():
-        known = pl.concat([pl.read_parquet(_sources_file(project), glob=False), known])
-    judged = pl.col("probe").is_in([verdict.probe for verdict in new])
-    sources = {(s, p): source for s, p, source in known.filter(judged).iter_rows() if source}
-    for verdict in new:
-        verdict.source = sources.get(verdict.pair)
-    add_verdicts(project, new)
+def write_sample(evidence: Evidence, size: int, reviewer: str | None = None) -> list[Line]:
+    """Replace the file by the first pairs of each board's random sample, and return its lines."""
+    if not 0 < size <= MAX_PAIRS:
+        raise InputError(f"--sample must be between 1 and {MAX_PAIRS:,}.")
+    verdicts = _keep_typed_work(evidence.project)
+    boards = sampled_boards(evidence)
+    pairs = [pair for board in boards for pair in random_sample(evidence, board, size).pairs]
+    own = given_by(verdicts, reviewer)
+    # A note that came with a verdict could give it away.
+    notes, done = current_notes(v for v in own if v.gold_status == NOTED), blind_verdicts(own)
+    lines = [
+        {
+            **{name: pair[name] for name in TEXTS},
+            "note": notes.get(texts_of(pair), ""),
+            "judged_before": texts_of(pair) in done,
+            "board": pair["board"],
+        }
+        for pair in pairs
+    ]
+    _write(evidence, pairs, lines, verdicts, reviewer, hidden=True)
+    return lines
+
+
+def typed_files(project: Project, file: Path | None, reviewer: str | None) -> list[TypedFile]:
+    """What was typed into ``file``; by default into the audit file and its copies as tables."""
+    copies = (audit_file(project).with_suffix(suffix) for suffix in _SUFFIXES)
+    paths = [file] if file else [path for path in copies if path.exists()]
+    if not paths:
+        raise InputError(
+            f"There is no {audit_file(project)}. Write it with `famulus-logic audit`, "
+            "or name your file: `famulus-logic audit --apply FILE`."
+        )
+    return [read_typed(path, reviewer) for path in paths]
+
+
+def other_audit_files(project: Project) -> list[str]:
+    """Copies under another name. They may be a colleague's, and so are read only on request."""
+    found = (path for path in sorted(project.runs.glob("*audit*")) if path.is_file())
+    return [str(path) for path in found if path.stem != "audit" or path.suffix not in _SUFFIXES]
+
+
+def apply_audit(evidence: Evidence, files: Sequence[TypedFile]) -> list[Verdict]:
+    """Record the verdicts and notes that are new, and return them. A fault records none."""
+    project = evidence.project
+    with verdicts_lock(project):
+        new = not_yet_recorded(project, (each for file in files for each in file.typed))
+        recorded = read_verdicts(project)
+        names = {verdict.reviewer for verdict in new}
+        judged_blind = {name: blind_verdicts(given_by(recorded, name)) for name in names}
+        sources = _sources(evidence, [v.pair for v in new if v.gold_status != NOTED])
+        for verdict in new:
+            if verdict.gold_status == NOTED:
+                continue
+            verdict.source = sources.get(verdict.pair)
+            if verdict.board:
+                # Once a verdict is applied, the report and the benchmark file show the gold.
+                verdict.blind = verdict.pair not in judged_blind[verdict.reviewer]
+        add_verdicts(project, new)
     return new
+
+
+def _keep_typed_work(project: Project) -> list[Verdict]:
+    """Take in the notes of the file that is to be replaced, and return all verdicts."""
+    if (path := audit_file(project)).exists():
+        file = read_typed(path)
+        new = not_yet_recorded(project, file.typed)
+        if waiting := sum(verdict.gold_status != NOTED for verdict in new):
+            raise InputError(
+                f"{path} holds verdicts that are not applied yet: {waiting}. "
+                "Run `famulus-logic audit --apply` first, or delete the file to give them up."
+            )
+        if file.unread:
+            raise InputError(
+                f"{path} has entries under {', '.join(file.unread)}, which `audit` does not read. "
+                "Move them to verdict or note and apply them, or rename the file to keep it."
+            )
+        add_verdicts(project, new)
+    return read_verdicts(project)
+
+
+def _write(
+    evidence: Evidence,
+    pairs: Sequence[Pair],
+    lines: Sequence[Line],
+    verdicts: Iterable[Verdict],
+    reviewer: str | None,
+    *,
+    hidden: bool,
+) -> None:
+    """What is typed comes first, then what is read, then what only the program needs."""
+    revisions, pages = Counter(verdict.pair for verdict in verdicts), _pages(evidence, pairs)
+    with replacing(_sources_file(evidence.project)) as aside:
+        evidence.sources(pairs).write_parquet(aside)
+    # The user may have saved the file again while the pairs were chosen.
+    _keep_typed_work(evidence.project)
+    with (
+        replacing(audit_file(evidence.project)) as aside,
+        aside.open("w", encoding="utf-8") as file,
+    ):
+        for pair, line in zip(pairs, lines, strict=True):
+            texts, gold = texts_of(pair), (pair["gold"], pair["gold_status"])
+            whole = {
+                "verdict": "",
+                **line,
+                **({"reviewer": reviewer} if reviewer else {}),
+                "collection": pair["collection"],
+                "page": pages.get(pair["sentence_id"]),
+                **{name: pair[name] for name in IDS},
+                "seal": seal(gold, texts, revisions[texts], hidden=hidden),
+                "format": FORMAT,
+            }
+            # Unlike orjson, this puts spaces between the fields, which are for people to read.
+            file.write(json.dumps(whole, ensure_ascii=False) + "\n")
+
+
+def _answers(evidence: Evidence, pairs: Sequence[Pair]) -> Mapping[Texts, dict[str, str]]:
+    """By ids, what each classifier has said."""
+    ids = pl.DataFrame(
+        [[pair[name] for name in IDS] for pair in pairs],
+        schema=evidence.answers.select(IDS).schema,
+        orient="row",
+    )
+    rows = evidence.answers.join(ids, on=IDS, how="semi").sort("classifier")
+    found: dict[Texts, dict[str, str]] = {}
+    for probe, sentence, classifier, label in rows[*IDS, "classifier", "predicted"].iter_rows():
+        found.setdefault((probe, sentence), {})[classifier] = label
+    return found
+
+
+def _pages(evidence: Evidence, pairs: Sequence[Pair]) -> dict[str, str | None]:
+    """By sentence, the file in which it begins."""
+    pages: dict[str, str | None] = {}
+    for name, collection in evidence.collections.items():
+        own = [pair["sentence_id"] for pair in pairs if pair["collection"] == name]
+        found = provenance_of(evidence.project, name, collection, pl.Series(own, dtype=pl.String))
+        path = pl.col("provenance").list.first().struct.field("path")
+        pages |= dict(found.select("id", path).iter_rows())
+    return pages
 
 
 def _sources_file(project: Project) -> Path:
@@ -97,83 +221,10 @@ def _sources_file(project: Project) -> Path:
     return project.state / "audit-sources.parquet"
 
 
-def _with_answers(evidence: Evidence, queue: pl.DataFrame) -> pl.DataFrame:
-    answers = evidence.answers.join(queue, on=IDS, how="semi").sort("classifier")
-    each = answers.group_by(IDS).agg(answers=pl.struct("classifier", "predicted"))
-    return queue.join(each, on=IDS, how="left", maintain_order="left")
-
-
-def _with_pages(evidence: Evidence, queue: pl.DataFrame) -> pl.DataFrame:
-    pages = pl.concat(
-        provenance_of(evidence.project, name, of, queue.filter(collection=name)["sentence_id"])
-        for name, of in evidence.collections.items()
-    ).select(sentence_id="id", page=pl.col("provenance").list.first().struct.field("path"))
-    return queue.join(pages, on="sentence_id", how="left", maintain_order="left")
-
-
-def _line(pair: Mapping[str, Any], note: str, revision: int) -> dict[str, Any]:
-    """What is typed comes first, then what is read, then what only the program needs."""
-    return {
-        "verdict": "",
-        **{name: pair[name] for name in ("gold", "predicted", *TEXTS)},
-        "note": note,
-        "why": "; ".join(reasons(pair)),
-        "answers": {answer["classifier"]: answer["predicted"] for answer in pair["answers"]},
-        **{name: pair[name] for name in ("contested", "rule", "near_miss") if pair[name]},
-        **{name: pair[name] for name in ("role", "gold_status", "collection", "page", *IDS)},
-        "seal": seal(
-            (pair["gold"], pair["gold_status"]), (pair["sentence"], pair["probe"]), revision
-        ),
-        "format": FORMAT,
-    }
-
-
-def _read(path: Path) -> list[Row]:
-    if not path.exists() or not read_limited(path).strip():
-        return []
-    return read_rows(path, *TEXTS, "gold", "gold_status", "collection", "seal")
-
-
-def _texts(row: Row) -> Texts:
-    return str(row.values.get("sentence")), str(row.values.get("probe"))
-
-
-def _typed(rows: list[Row]) -> Iterator[tuple[str, Verdict]]:
-    for row in rows:
-        with faults_at(place := f"{row.path}, line {row.line}"):
-            if (found := row.text("format")) not in ("", str(FORMAT)):
-                raise ValueError(f"it has format {found}, not {FORMAT}. Upgrade famulus-logic")
-            texts, mark = _texts(row), row.required("seal")
-            written = sealed_gold(mark, texts)
-            if gold := _gold(row, written):
-                verdict = Verdict.on(
-                    texts,
-                    gold,
-                    written,
-                    collection=row.required("collection"),
-                    origin="audit",
-                    note=row.text("note") or None,
-                    seal=mark,
-                )
-                yield place, verdict
-
-
-def _gold(row: Row, written: Gold) -> Gold | None:
-    """The row's verdict: a word in ``verdict``, or an edit as in ``data/benchmark.json``."""
-    shown = row.text("label") or row.required("gold"), row.required("gold_status")
-    edited = typed_gold(shown, written, written)
-    if not (word := row.text("verdict")):
-        return edited
-    if status := _STATUS_WORDS.get(keyword(word)):
-        label = written[0]
-    else:
-        try:
-            label = check_gold(word)
-        except ValueError:
-            raise ValueError(
-                f"{word!r} is no verdict. Type ok, reject, withdraw or one of {', '.join(LABELS)}"
-            ) from None
-        status = "verified" if label == written[0] else "human"
-    if edited and (edited[0] not in (written[0], label) or edited[1] not in (status, "human")):
-        raise ValueError("its verdict and its edited gold say different things. Keep one")
-    return label, status
+def _sources(evidence: Evidence, texts: Sequence[Texts]) -> dict[Texts, Any]:
+    tables = [evidence.sources(evidence.pairs_with(texts))]
+    if (path := _sources_file(evidence.project)).exists():
+        tables.insert(0, pl.read_parquet(path, glob=False))
+    judged = pl.col("probe").is_in([probe for _, probe in texts])
+    rows = (row for table in tables for row in table.filter(judged).iter_rows())
+    return {(sentence, probe): source for sentence, probe, source in rows if source}

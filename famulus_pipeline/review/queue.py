@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from famulus_pipeline.gold.verdicts import Texts, Verdict
-from famulus_pipeline.logic.relations import LABELS
+from famulus_pipeline.logic.relations import LABELS, labels_in
 from famulus_pipeline.review.evidence import IDS, TEXTS, Evidence
 
 
@@ -14,38 +14,23 @@ def doubtful_pairs(evidence: Evidence, verdicts: Mapping[Texts, Verdict]) -> pl.
     """The unreviewed pairs that an audited run or a verifier disputes, each pair of texts once.
 
     It adds ``predicted`` (the audited answer), ``agreeing`` (classifiers behind the strongest
-    rival label), ``related`` (a distractor called so) and ``doubt``, and is sorted.
+    rival label), ``related`` (a distractor called so) and ``doubt``, and is sorted. Gold by rule
+    comes last, since it is seldom wrong and says nothing about meaning.
     """
-    votes = _votes(evidence)
-    rivals = (
-        votes.filter(~pl.col("right"))
-        .group_by(*IDS, "predicted")
-        .agg(pl.col("weight").sum(), pl.col("audited").any(), agreeing=pl.len())
-        .sort("weight", "predicted", descending=True)
-        .group_by(IDS)
-        .agg(
-            pl.col("predicted").filter("audited").first(),
-            pl.col("agreeing").max(),
-            against=pl.col("weight").max(),
-        )
-    )
-    support = votes.filter("right").group_by(IDS).agg(support=pl.col("weight").sum())
-    audited = evidence.answers.filter("audited").select(IDS).unique()
+    tallies = _tallies(evidence)
     contested = pl.col("contested").is_not_null()
     # A verifier's objection, and a rule of logic, each weigh as an answer that is never wrong.
     witnesses = contested.cast(pl.Int8) - (pl.col("gold_status") == "constructed").cast(pl.Int8)
+    suspect = (pl.col("agreeing") > 1) | pl.col("related") | contested
     return (
         _unreviewed(evidence.pairs, verdicts)
-        .join(audited, on=IDS, how="semi")
-        .join(rivals, on=IDS, how="left")
+        .join(tallies, on=IDS)
         .filter(pl.col("predicted").is_not_null() | contested)
-        .join(support, on=IDS, how="left")
-        .with_columns(pl.col("agreeing", "against", "support").fill_null(0))
         .with_columns(
             related=pl.col("role") == "distractor",
             doubt=(pl.col("against") - pl.col("support") + witnesses).round(6),
         )
-        .sort(~((pl.col("agreeing") > 1) | pl.col("related") | contested), -pl.col("doubt"), *IDS)
+        .sort(pl.col("board") == "constructed", ~suspect, -pl.col("doubt"), *IDS)
         .unique(TEXTS, keep="first", maintain_order=True)
     )
 
@@ -60,41 +45,73 @@ def reasons(pair: Mapping[str, Any]) -> list[str]:
     return [reason for reason, holds in found.items() if holds] or ["a classifier disagrees"]
 
 
-def _votes(evidence: Evidence) -> pl.DataFrame:
-    """Each label given to a disputed pair, weighed by how often its giver is right to give it."""
-    pairs = evidence.pairs.lazy().select(
-        *IDS, "board", "gold", "contested", source=pl.col("role") != "distractor"
-    )
-    answers = (
-        evidence.answers.lazy()
-        .filter(pl.col("predicted").is_in(LABELS))
-        .join(pairs, on=IDS)
-        .with_columns(right=pl.col("gold").str.split("|").list.contains(pl.col("predicted")))
-    )
-    # Distractors are left out of the weight: they would make any "independent" look reliable.
+def _tallies(evidence: Evidence) -> pl.DataFrame:
+    """For each pair that an audited run disputes, the votes for and against its gold."""
+    answers = _marked_answers(evidence)
+    labelled = pl.col("predicted").is_in(LABELS)
+    # An answer weighs as often as its giver is right to give it. Distractors are left out of
+    # that: they would make any "independent" look reliable.
     alike = ["board", "classifier", "predicted"]
     weights = answers.group_by(alike).agg(
         weight=((pl.col("right") & pl.col("source")).sum() + 1) / (pl.col("source").sum() + 2)
     )
-    disputed = answers.filter(~pl.col("right") | pl.col("contested").is_not_null()).select(IDS)
-    weights, disputed = (each.collect(engine="streaming").lazy() for each in (weights, disputed))
+    disputed = answers.filter("audited", (labelled & ~pl.col("right")) | pl.col("contested"))
+    weights, disputed = (
+        each.collect(engine="streaming").lazy() for each in (weights, disputed.select(IDS).unique())
+    )
+    # Variants of one classifier share their mistakes, and so their vote.
+    family = pl.col("classifier").cast(pl.String).str.replace(r"\+[a-z-]+=.*", "").rank("dense")
+    wrong = ~pl.col("right")
     return (
-        answers.join(disputed, on=IDS, how="semi")
-        .join(weights, on=alike)
-        # Variants of one classifier share their mistakes, and so their vote.
-        .group_by(*IDS, "predicted", "right", pl.col("classifier").str.replace(r"\+[a-z-]+=.*", ""))
+        answers.filter(labelled)
+        .join(disputed, on=IDS, how="semi")
+        .join(weights.with_columns(family=family), on=alike)
+        .group_by(*IDS, "predicted", "right", "family")
         .agg(pl.col("weight").max(), pl.col("audited").any())
+        .group_by(*IDS, "predicted", "right")
+        .agg(pl.col("weight").sum(), pl.col("audited").any(), agreeing=pl.len())
+        .sort("weight", "predicted", descending=True)
+        .group_by(IDS)
+        .agg(
+            pl.col("predicted").filter(wrong & pl.col("audited")).first(),
+            pl.col("agreeing").filter(wrong).max(),
+            against=pl.col("weight").filter(wrong).max(),
+            support=pl.col("weight").filter("right").sum(),
+        )
+        .join(disputed, on=IDS, how="right")
+        .with_columns(pl.col("agreeing", "against", "support").fill_null(0))
         .collect(engine="streaming")
+    )
+
+
+def _marked_answers(evidence: Evidence) -> pl.LazyFrame:
+    """The answers, each marked as ``right`` or not by its pair's gold."""
+    golds = evidence.pairs["gold"].unique()
+    accepted = pl.LazyFrame(
+        [(gold, label, True) for gold in golds for label in labels_in(gold)],
+        schema={"gold": golds.dtype, "predicted": golds.dtype, "right": pl.Boolean},
+        orient="row",
+    )
+    pairs = evidence.pairs.lazy().select(
+        *(*IDS, "board", "gold"),
+        contested=pl.col("contested").is_not_null(),
+        source=pl.col("role") != "distractor",
+    )
+    return (
+        evidence.answers.lazy()
+        .join(pairs, on=IDS)
+        .join(accepted, on=["gold", "predicted"], how="left")
+        .with_columns(pl.col("right").fill_null(False))
     )
 
 
 def _unreviewed(pairs: pl.DataFrame, verdicts: Mapping[Texts, Verdict]) -> pl.DataFrame:
     judged = pl.DataFrame(
         [(*pair, verdict.gold_status) for pair, verdict in verdicts.items()],
-        schema=dict.fromkeys([*TEXTS, "verdict"], pl.String),
+        schema=dict.fromkeys([*TEXTS, "verdict"], pairs["probe"].dtype),
         orient="row",
     )
-    reviewed = pairs.filter(pl.col("probe").is_in(judged["probe"].implode())).join(judged, on=TEXTS)
+    reviewed = pairs.join(judged, on=TEXTS)
     # The distractors of a rejected probe are no longer scored.
     rejected = reviewed.filter(pl.col("role") != "distractor", verdict="rejected")
     return pairs.join(reviewed, on=IDS, how="anti").join(rejected, on="probe_id", how="anti")

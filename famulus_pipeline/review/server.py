@@ -2,56 +2,140 @@
 
 import os
 import secrets
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
+import socket
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
-from socketserver import ThreadingTCPServer
-from threading import Lock
+from typing import Any
 
-import orjson
-from pydantic import ValidationError
+import uvicorn
+from pydantic import BaseModel, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
+from famulus_pipeline.pages.render import stylesheet
 from famulus_pipeline.project.errors import FamulusError, InputError, first_fault
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.review.review_session import Judgement, Place, ReviewSession
+from famulus_pipeline.review.session import Call, Judgement, Note, Place, ReviewSession
+from famulus_pipeline.review.source_panel import scan, source_of
 
-_PAGE = Path(__file__).parent / "page"
-_FILES = {
-    "/": ("review.html", "text/html"),
-    "/review.css": ("review.css", "text/css"),
-    "/review.js": ("review.js", "text/javascript"),
-}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'",
+    "font-src data:; img-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _MAX_BYTES = 100_000
 
 
-class ReviewServer(ThreadingTCPServer):
-    """``serve_forever`` returns when the reviewer finishes on the page."""
+class _Scan(Place):
+    page: int = 0
 
-    # A browser keeps idle connections open, which must neither block others nor the exit.
-    daemon_threads = allow_reuse_address = True
 
-    def __init__(self, project: Project, desk: ReviewSession, port: int) -> None:
+class ReviewServer:
+    """It holds its port from the start, so ``url`` can be opened before ``serve`` is called."""
+
+    def __init__(self, session: ReviewSession, port: int) -> None:
         try:
-            super().__init__(("127.0.0.1", port), _Handler)
+            self.socket = socket.create_server(("127.0.0.1", port))
         except (OSError, OverflowError) as error:
             raise InputError(
                 f"Cannot listen on port {port} ({error}). "
                 "Choose another with --port; 0 takes any that is free."
             ) from error
-        self.desk, self.turn, self.token = desk, Lock(), _token(project)
-        port = self.server_address[1]
-        self.hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
+        self._token = _token(session.project)
         # A browser sends the fragment to nobody; the page reads it and sends it as a header.
-        self.url = f"http://127.0.0.1:{port}/#{self.token}"
+        self.url = f"http://127.0.0.1:{self.socket.getsockname()[1]}/#{self._token}"
+        config = uvicorn.Config(
+            self._app(session),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            headers=list(_HEADERS.items()),
+            timeout_graceful_shutdown=2,
+        )
+        self._server = uvicorn.Server(config)
+
+    def serve(self) -> None:
+        """Return when the reviewer finishes on the page."""
+        with self.socket:
+            self._server.run([self.socket])
+
+    def finish(self) -> None:
+        """Let ``serve`` return."""
+        self._server.should_exit = True
+
+    def _app(self, session: ReviewSession) -> Starlette:
+        page = {
+            f"/{p.name}": p.read_text("utf-8") for p in Path(__file__).with_name("page").iterdir()
+        }
+        page["/base.css"] = stylesheet()
+        project = session.project
+        routes = [
+            *(_file(path, text) for path, text in page.items()),
+            self._call("/setup", Place, lambda _: session.setup()),
+            self._call("/show", Place, session.show),
+            self._call("/judge", Judgement, session.judge),
+            self._call("/note", Note, session.note),
+            self._call("/undo", Call, session.undo),
+            self._call("/finish", Place, lambda _: self.finish()),
+            # Reading from the archive can be slow, and must not hold up a verdict.
+            self._call(
+                "/source", Place, lambda at: run_in_threadpool(source_of, project, session.pair(at))
+            ),
+            self._call(
+                "/scan",
+                _Scan,
+                lambda at: run_in_threadpool(scan, project, session.pair(at), at.page),
+            ),
+        ]
+        handlers: Mapping[Any, Any] = dict.fromkeys(
+            [HTTPException, FamulusError, ValueError, OSError], _refusal
+        )
+        hosts = Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+        return Starlette(
+            routes=routes, middleware=[hosts], exception_handlers=handlers, max_body_size=_MAX_BYTES
+        )
+
+    def _call(self, path: str, body: type[BaseModel], action: Callable[[Any], Any]) -> Route:
+        """Actions run on the event loop, and so one at a time."""
+
+        async def endpoint(request: Request) -> Response:
+            origin, token = request.headers.get("Origin"), request.headers.get("X-Token", "")
+            own = secrets.compare_digest(token.encode(), self._token.encode())
+            if not own or origin != f"http://{request.headers['Host']}":
+                raise HTTPException(403, "Open the whole address that famulus-logic printed.")
+            answer = action(body.model_validate_json(await request.body() or b"{}"))
+            if isinstance(answer, Awaitable):
+                answer = await answer
+            if isinstance(answer, bytes):
+                return Response(answer, media_type="image/jpeg")
+            return JSONResponse(answer)
+
+        return Route(path, endpoint, methods=["POST"])
+
+
+def _file(path: str, text: str) -> Route:
+    response = Response(text, media_type=_TYPES.get(Path(path).suffix))
+    return Route("/" if path.endswith(".html") else path, lambda _: response)
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code)
+    if isinstance(error, OSError):
+        return JSONResponse({"error": f"{error.strerror}."}, 500)
+    cause = first_fault(error) if isinstance(error, ValidationError) else str(error)
+    return JSONResponse({"error": cause}, 400)
 
 
 def _token(project: Project) -> str:
@@ -62,76 +146,3 @@ def _token(project: Project) -> str:
         if not (token := file.read().strip()):
             file.write(token := secrets.token_urlsafe(24))
     return token
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: ReviewServer
-    timeout = 60
-
-    def do_GET(self) -> None:
-        if self.headers["Host"] not in self.server.hosts:
-            self._refuse(HTTPStatus.FORBIDDEN, "Open the address that famulus-logic printed.")
-        elif self.path in _FILES:
-            name, kind = _FILES[self.path]
-            self._send(HTTPStatus.OK, (_PAGE / name).read_bytes(), kind)
-        else:
-            self._refuse(HTTPStatus.NOT_FOUND, "There is no such page.")
-
-    def do_POST(self) -> None:
-        length = self.headers.get("Content-Length", "0")
-        if not length.isdecimal() or int(length) > _MAX_BYTES:
-            self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The note is too long.")
-            return
-        body = self.rfile.read(int(length))
-        if not self._from_own_page():
-            self._refuse(HTTPStatus.FORBIDDEN, "Open the whole address that famulus-logic printed.")
-        elif self.path == "/finish":
-            self._send(HTTPStatus.OK, b"{}")
-            self.server.shutdown()
-        else:
-            self._answer(body)
-
-    def _from_own_page(self) -> bool:
-        host, token = self.headers["Host"], self.headers.get("X-Token", "")
-        return (
-            host in self.server.hosts
-            and self.headers["Origin"] == f"http://{host}"
-            and secrets.compare_digest(token.encode(), self.server.token.encode())
-        )
-
-    def _answer(self, body: bytes) -> None:
-        desk = self.server.desk
-        calls = {
-            "/setup": desk.setup,
-            "/show": lambda: desk.show(Place.model_validate_json(body)),
-            "/judge": lambda: desk.judge(Judgement.model_validate_json(body)),
-            "/undo": desk.undo,
-        }
-        if self.path not in calls:
-            self._refuse(HTTPStatus.NOT_FOUND, "There is no such call.")
-            return
-        try:
-            with self.server.turn:
-                answer = calls[self.path]()
-        except ValidationError as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, first_fault(error))
-        except (ValueError, FamulusError) as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, str(error))
-        except OSError as error:
-            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.strerror}.")
-        else:
-            self._send(HTTPStatus.OK, orjson.dumps(answer))
-
-    def _refuse(self, status: HTTPStatus, message: str) -> None:
-        self._send(status, orjson.dumps({"error": message}))
-
-    def _send(self, status: HTTPStatus, body: bytes, kind: str = "application/json") -> None:
-        self.send_response(status)
-        own = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        for name, value in (_HEADERS | own).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: object) -> None:
-        """A line for every key press would bury the address in the terminal."""

@@ -10,7 +10,7 @@ from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.leaderboard import current_runs, read_leaderboard
 from famulus_pipeline.review.audit_file import audit_file
-from famulus_pipeline.review.review_session import Judgement, Place, ReviewSession
+from famulus_pipeline.review.session import Place, ReviewSession
 from famulus_pipeline.runs.store import load_predictions, load_run
 from famulus_pipeline_tests.mock_llm import MockLlm
 from famulus_pipeline_tests.small_project import (
@@ -18,6 +18,7 @@ from famulus_pipeline_tests.small_project import (
     SETTINGS,
     audit_rows,
     evidence_of,
+    judge,
     small_project,  # noqa: F401
     verdict,
     write_lines,
@@ -46,10 +47,10 @@ def runs(project):
 def test_a_verdict_rescores_every_run_with_no_request_and_no_other_prediction(
     project, server, famulus
 ):
-    judge = '{ spec = "llm:judge", collections = ["own"] }'
-    update(declare(project, judge)).raise_if_incomplete()
+    model = '{ spec = "llm:judge", collections = ["own"] }'
+    update(declare(project, model)).raise_if_incomplete()
     before, asked = runs(project), len(server.calls)
-    declare(project, judge, '"llm:never-run"', '"probe-only"')
+    declare(project, model, '"llm:never-run"', '"probe-only"')
 
     assert famulus("audit", "--run", "fast").returncode == 0
     rows = audit_rows(project)
@@ -111,11 +112,10 @@ def test_an_empty_folder_is_told_what_to_run(famulus, home, command):
 
 def test_the_report_has_the_samples_estimate_and_no_private_text(project, famulus):
     declare(project, settings=SETTINGS.replace('"pages"', '"pages"\nprivate = true'))
-    desk = ReviewSession(evidence_of(project))
-    view = desk.show(Place(list="constructed"))
+    session = ReviewSession(evidence_of(project))
+    view = session.show(Place(list="constructed"))
     for _ in range(8):
-        ids = {name: view["pair"][name] for name in ("probe_id", "sentence_id")}
-        view = desk.judge(Judgement(list="constructed", label=None, note=SENTENCES[0], **ids))
+        view = judge(session, view, None, note=SENTENCES[0])
     done = famulus("refresh")
 
     assert "8 of 8" in (project.runs / "report.html").read_text(encoding="utf-8")

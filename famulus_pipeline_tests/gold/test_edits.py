@@ -3,7 +3,7 @@
 import pytest
 
 from famulus_pipeline.gold.edits import benchmark_file, take_in_edits
-from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, standing
+from famulus_pipeline.gold.verdicts import add_verdicts, current_verdicts, read_verdicts
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline_tests.small_project import (
     attribute,
@@ -83,7 +83,7 @@ def test_the_rewritten_file_shows_the_verdict_and_the_gold_before_it(project, pr
 def test_an_edit_can_be_reverted_and_made_again(project, probe, back):
     assert edit(project, probe, label="contrary") == ("contrary", "human")
     assert edit(project, probe, **back) == ("entails", "constructed")
-    assert standing(read_verdicts(project)) == {}
+    assert current_verdicts(read_verdicts(project)) == {}
     assert edit(project, probe, label="contrary") == ("contrary", "human")
 
 

@@ -5,7 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, reviews_file, current_verdicts
+from famulus_pipeline.gold.verdicts import (
+    add_verdicts,
+    current_verdicts,
+    move_private_verdicts,
+    read_verdicts,
+    reviews_file,
+    reviews_version,
+)
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline_tests.small_project import verdict
 
@@ -110,3 +117,30 @@ def test_a_last_line_broken_by_hand_is_named_and_not_taken_for_torn(project, old
     with pytest.raises(InputError, match=f"reviews.jsonl, line 2: .*{cause}") as error:
         read_verdicts(project)
     assert "Geheim" not in str(error.value)
+
+
+def test_a_verdict_holds_although_a_colleagues_clock_runs_ahead(project):
+    add_verdicts(project, [verdict(time="2999-01-01T00:00:00Z")])
+    add_verdicts(project, [verdict(label="contrary")])
+    assert [each.label for each in current_verdicts(read_verdicts(project)).values()] == [
+        "contrary"
+    ]
+
+
+def test_a_move_to_the_private_file_that_was_killed_is_finished_by_the_next(project, make_project):
+    given = [verdict(probe=name) for name in "abc"]
+    add_verdicts(project, given)
+    public, before = reviews_file(project).read_bytes(), reviews_version(project)
+    project = make_project('[collections.letters]\nprivate = true\nformerly = ["notes"]')
+    given = read_verdicts(project)
+    moved = project.data_of(private=True) / "reviews.jsonl"
+    for length in range(0, len(public) + 1, len(public) // 6):
+        reviews_file(project).write_bytes(public)
+        moved.write_bytes(public[:length])
+        assert read_verdicts(project) == given
+        assert [move_private_verdicts(project) for _ in range(2)] == [3, 0]
+        assert (reviews_file(project).read_bytes(), moved.read_bytes()) == (b"", public)
+    after = reviews_version(project)
+    add_verdicts(project, [verdict(collection="unknown")])
+    assert len({before, after, reviews_version(project)}) == 3
+    assert reviews_file(project).read_bytes() == b""

@@ -2,9 +2,9 @@ import csv
 
 import pytest
 
-from famulus_pipeline.gold.verdicts import add_verdicts, read_verdicts, standing
+from famulus_pipeline.gold.verdicts import add_verdicts, current_verdicts, read_verdicts
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.review.audit_file import apply_audit, audit_file, write_audit
+from famulus_pipeline.review.audit_file import apply_audit, audit_file, typed_files, write_audit
 from famulus_pipeline_tests.llm.archive import write_page
 from famulus_pipeline_tests.small_project import (
     PAGE,
@@ -28,9 +28,13 @@ def rows(project, evidence):
     return audit_rows(project)
 
 
+def take_in(evidence):
+    return apply_audit(evidence, typed_files(evidence.project, None, None))
+
+
 def apply(evidence, rows):
     write_lines(audit_file(evidence.project), rows)
-    return [(each.label, each.gold_status) for each in apply_audit(evidence)]
+    return [(each.label, each.gold_status) for each in take_in(evidence)]
 
 
 def test_the_file_lists_each_disagreement_once_with_its_page(evidence, rows):
@@ -71,7 +75,7 @@ def test_a_verdict_can_be_changed_or_withdrawn_but_never_overrides_a_later_one(e
     assert apply(evidence, rows) == []
     row["verdict"] = "withdraw"
     assert apply(evidence, rows) == [(row["gold"], "withdrawn")]
-    assert standing(read_verdicts(project)) == {}
+    assert current_verdicts(read_verdicts(project)) == {}
 
     write_audit(evidence)
     again = audit_rows(project)[0]
@@ -84,9 +88,11 @@ def test_a_new_audit_overwrites_no_verdict_and_no_note(project, evidence, rows):
     with pytest.raises(InputError, match="not applied yet: 1"):
         write_audit(evidence)
     assert audit_rows(project) == rows
-    apply_audit(evidence)
+    take_in(evidence)
     write_audit(evidence)
-    assert audit_rows(project) == rows[1:]
+    assert [row | {"seal": ""} for row in audit_rows(project)] == [
+        row | {"seal": ""} for row in rows[1:]
+    ]
 
 
 def test_a_new_audit_does_not_overwrite_a_file_that_it_cannot_read(project, evidence, rows):
@@ -123,7 +129,7 @@ def test_the_file_may_come_back_sorted_and_cut_as_a_table(project, evidence, row
         table = csv.DictWriter(file, sorted(rows[0]), delimiter=";", extrasaction="ignore")
         table.writeheader()
         table.writerows([rows[5] | {"verdict": "ok"}, rows[2]])
-    assert [each.probe for each in apply_audit(evidence)] == [rows[5]["probe"]]
+    assert [each.probe for each in take_in(evidence)] == [rows[5]["probe"]]
 
 
 def test_a_verdict_typed_before_its_page_changed_still_keeps_the_pair(project, rows):

@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from famulus_pipeline.gold.verdicts import standing
+from famulus_pipeline.gold.verdicts import current_verdicts
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.review.evidence import IDS, Evidence
 from famulus_pipeline.review.queue import doubtful_pairs, reasons
@@ -29,7 +29,7 @@ def queue(runs, audited="a", pairs=PAIRS, verdicts=()):
         for name, frame in runs.items()
     )
     evidence = Evidence(None, {}, pairs.drop("predicted"), answers)
-    return doubtful_pairs(evidence, standing(verdicts)).to_dicts()
+    return doubtful_pairs(evidence, current_verdicts(verdicts)).to_dicts()
 
 
 def ids(found):
@@ -67,6 +67,12 @@ def test_related_distractors_and_contested_probes_come_before_plain_disagreement
 def test_variants_of_one_classifier_have_one_vote():
     (found,) = queue({"a": saying(p1="contrary"), "a+mode=list": saying(p1="contrary")})
     assert found["agreeing"] == 1
+
+
+def test_gold_about_meaning_comes_before_gold_by_rule():
+    board = pl.when(probe_id="p1").then(pl.lit("constructed")).otherwise("board")
+    runs = {"a": saying(p1="contrary", p2="contrary"), "b": saying(p1="contrary")}
+    assert ids(queue(runs, pairs=PAIRS.with_columns(board=board))) == ["p2", "p1"]
 
 
 def test_gold_by_rule_is_doubted_less_than_a_models():
