@@ -8,12 +8,11 @@ import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.logic.relations import LABELS
+from famulus_pipeline.scoring.items import Items
 from famulus_pipeline.scoring.measures import agreement, rate
-from famulus_pipeline.scoring.outcomes import Outcomes
 from famulus_pipeline.scoring.uncertainty import Groups, paired_test, wilson
 
 EVEN = (1, 1, 1, 1, 1, 1, 1)
@@ -47,14 +46,13 @@ class Population:
         skill = random.beta(4 * self.skill, 4 * (1 - self.skill), group[-1] + 1)[group]
         guess = random.integers(len(LABELS), size=len(group))
         predicted = np.where(random.random(len(group)) < skill, gold, guess).astype(np.uint8)
-        unused = ("key", "probe", "swapped", "mimics", "positive", "near_miss", "distractor")
-        return Outcomes(
+        return Items(
+            labels=LABELS,
+            key=group,
             classes=LABELS,
             group=group,
             gold=(1 << gold).astype(np.uint8),
             predicted=predicted,
-            facets=pl.DataFrame(),
-            **dict.fromkeys((*unused, "same_doc"), np.empty(0)),
         )
 
 

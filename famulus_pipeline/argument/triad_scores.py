@@ -1,13 +1,16 @@
 """A judge's cells as labels, and their scores. An unanswered triad counts as wrong."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
-from famulus_pipeline.argument.judges.protocol import Judgement
 from famulus_pipeline.argument.triad_items import Triad
+from famulus_pipeline.judges.protocol import Judgement
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_labels_fitting
+from famulus_pipeline.scoring.items import Items, items_of
+from famulus_pipeline.scoring.metrics import Metrics, per_class, scores
 
 
 def predicted(judgement: Judgement) -> str:
@@ -36,48 +39,43 @@ def answer_records(
     ]
 
 
-def score_triads(answers: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """Accuracy in all, by label and by cell, and the error matrix as gold -> predicted -> count."""
-    scored = [answer for answer in answers if answer["gold"]]
-    rows = {
-        label: Counter(a["predicted"] for a in scored if a["gold"] == label)
-        for label in TRIAD_LABELS
-    }
-    matrix = {label: dict(row) for label, row in rows.items() if row}
-    with_cells = [answer for answer in scored if answer["gold_cells"]]
+def triad_items(answers: Sequence[Mapping[str, Any]]) -> Items:
+    """Answer records as the scorer takes them."""
+    return items_of(
+        list(TRIAD_LABELS), *([a[key] for a in answers] for key in ("gold", "predicted"))
+    )
+
+
+def score_triads(answers: Sequence[Mapping[str, Any]]) -> Metrics:
+    """The scores in all, by label and by cell, and the matrix as gold -> predicted -> count."""
+    items = triad_items(answers)
+    occurring = {label: of for label, of in per_class(items).items() if of["support"]}
+    with_cells = [answer for answer in answers if answer["gold_cells"]]
+    exact = [answer["cells"] == answer["gold_cells"] for answer in with_cells]
     return {
         "triads": len(answers),
-        "scored": len(scored),
-        "coverage": _share(answer["predicted"] in TRIAD_LABELS for answer in answers),
-        "accuracy": _share(answer["predicted"] == answer["gold"] for answer in scored),
-        "accuracy_answered": _share(
-            answer["predicted"] == answer["gold"]
-            for answer in scored
-            if answer["predicted"] in TRIAD_LABELS
-        ),
-        "all_cells_right": _share(answer["cells"] == answer["gold_cells"] for answer in with_cells),
+        "scored": int(items.labelled.sum()),
+        **scores(items),
+        "all_cells_right": fmean(exact) if exact else None,
         "by_label": {
-            label: {
-                "triads": rows[label].total(),
-                "accuracy": rows[label][label] / rows[label].total(),
-            }
-            for label in matrix
+            label: {"triads": of["support"], "accuracy": of["recall"]}
+            for label, of in occurring.items()
         },
         "by_cell": {cell: _cell_scores(with_cells, cell) for cell in TRIAD_CELLS},
-        "matrix": matrix,
+        "matrix": {
+            label: dict(Counter(a["predicted"] for a in answers if a["gold"] == label))
+            for label in occurring
+        },
     }
 
 
-def _cell_scores(answers: Sequence[dict[str, Any]], cell: str) -> dict[str, float | None]:
-    pairs = [(answer["gold_cells"][cell], answer["cells"].get(cell)) for answer in answers]
+def _cell_scores(answers: Sequence[Mapping[str, Any]], cell: str) -> Metrics:
+    gold, given = ([a[side].get(cell) for a in answers] for side in ("gold_cells", "cells"))
+    items = items_of((True, False), gold, given)
+    found, (impossible, possible) = scores(items), per_class(items).values()
     return {
-        "accuracy": _share(gold == given for gold, given in pairs),
-        "where_impossible": _share(given is True for gold, given in pairs if gold),
-        "where_possible": _share(given is False for gold, given in pairs if not gold),
-        "decided": _share(given is not None for _, given in pairs),
+        "accuracy": found["accuracy"],
+        "where_impossible": impossible["recall"],
+        "where_possible": possible["recall"],
+        "decided": found["coverage"],
     }
-
-
-def _share(cases: Iterable[bool]) -> float | None:
-    counted = list(cases)
-    return sum(counted) / len(counted) if counted else None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from operator import attrgetter, methodcaller
 
 from famulus_pipeline.logic.bilateral import (
@@ -36,41 +36,22 @@ def score_batch(
     """
     if strays := [label for label in labels if label not in (True, False, None)]:
         raise TypeError(f"A label is True, False or None, not {strays[0]!r}.")
-    labelled = [
-        (value, T if label else F)
-        for value, label in zip(values, labels, strict=True)
-        if label is not None
-    ]
+    # Imported here, so that evaluating assertions loads neither numpy nor scipy.
+    from famulus_pipeline.scoring.items import items_of
+    from famulus_pipeline.scoring.metrics import scores
+
+    labelled = [pair for pair in zip(values, labels, strict=True) if pair[1] is not None]
+    gold = [T if label else F for _, label in labelled]
+    readers = {policy.value: methodcaller("project", policy) for policy in EpistemicPolicy}
 
     def score(read: Callable[[GeneralizedTruthValue], TruthValueComponent]) -> Score:
-        return _score(Counter((gold, read(value) if value else None) for value, gold in labelled))
+        found = scores(items_of((T, F), gold, [value and read(value) for value, _ in labelled]))
+        return Score(*(found[field.name] for field in fields(Score)))
 
-    scores = {policy.value: score(methodcaller("project", policy)) for policy in EpistemicPolicy}
-    return scores | {"one-sided": score(attrgetter("u"))}
+    return {name: score(read) for name, read in (readers | {"one-sided": attrgetter("u")}).items()}
 
 
 def spread(values: Sequence[GeneralizedTruthValue | None]) -> dict[str, int]:
     """How often each of the nine values occurs."""
     counts = Counter(values)
     return {str(value): counts[value] for value in NINE_VALUES}
-
-
-def _score(matrix: Counter[tuple[TruthValueComponent, TruthValueComponent | None]]) -> Score:
-    in_gold: Counter[TruthValueComponent] = Counter()
-    predicted: Counter[TruthValueComponent | None] = Counter()
-    for (gold, answer), count in matrix.items():
-        in_gold[gold] += count
-        predicted[answer] += count
-    right = matrix[T, T] + matrix[F, F]
-    answered = predicted[T] + predicted[F]
-    f1 = [2 * matrix[label, label] / (in_gold[label] + predicted[label]) for label in in_gold]
-    return Score(
-        accuracy=_rate(right, matrix.total()),
-        macro_f1=_rate(sum(f1), len(f1)),
-        coverage=_rate(answered, matrix.total()),
-        accuracy_answered=_rate(right, answered),
-    )
-
-
-def _rate(part: float, whole: int) -> float | None:
-    return part / whole if whole else None

@@ -1,11 +1,13 @@
 """The definition of every score. docs/metrics.md says the same in words."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from famulus_pipeline.logic.relations import INDEPENDENT, LABELS, converse
-from famulus_pipeline.scoring.outcomes import ANSWERS, NOWHERE, UNRELATED, Array, Outcomes
+from famulus_pipeline.scoring.items import NOWHERE, Array, Items
+from famulus_pipeline.scoring.outcomes import ANSWERS, UNRELATED, Outcomes
 from famulus_pipeline.scoring.uncertainty import Estimate, Groups, leaving_out
 
 #: A rate's name, and for each pair what it adds to the numerator and to the denominator.
@@ -15,13 +17,15 @@ _RELATEDNESS = ([INDEPENDENT], [label for label in LABELS if label != INDEPENDEN
 _CONVERSE = np.array([ANSWERS.index(converse(a)) if a in LABELS else NOWHERE for a in ANSWERS])
 
 
-def estimates(outcomes: Outcomes) -> Iterator[tuple[str, Estimate]]:
+def estimates(items: Items) -> Iterator[tuple[str, Estimate]]:
     """Every score by name. One at a time, since each holds a number for every group."""
-    groups = Groups(outcomes.group)
-    yield from agreement(outcomes, groups).items()
-    for rates in (pair_rates, distractor_rates, _relatedness_rates):
-        for name, hits, cases in rates(outcomes):
-            yield name, rate(hits, cases, groups)
+    groups = Groups(items.group)
+    yield from agreement(items, groups).items()
+    rates = [label_rates(items)]
+    if isinstance(items, Outcomes):
+        rates += [pair_rates(items), distractor_rates(items), _relatedness_rates(items)]
+    for name, hits, cases in chain(*rates):
+        yield name, rate(hits, cases, groups)
 
 
 def rate(hits: Array, cases: Array, groups: Groups) -> Estimate:
@@ -30,13 +34,13 @@ def rate(hits: Array, cases: Array, groups: Groups) -> Estimate:
     return Estimate(_ratio(groups.totals(hits), leaving_out(sizes)), sizes, is_rate=True)
 
 
-def agreement(outcomes: Outcomes, groups: Groups) -> dict[str, Estimate]:
+def agreement(items: Items, groups: Groups) -> dict[str, Estimate]:
     """Macro F1, weighted F1 and Cohen's kappa, over the classes that occur in the gold."""
-    gold, predicted = outcomes.in_classes
-    pairs = groups.totals(outcomes.classed)
+    gold, predicted = items.in_classes
+    pairs = groups.totals(items.classed)
     occurring, f1_sum, weighted_sum, agreed, by_chance = np.zeros((5, len(pairs)))
-    for place in range(len(outcomes.classes)):
-        is_gold, is_called = gold == place, (predicted == place) & outcomes.classed
+    for place in range(len(items.classes)):
+        is_gold, is_called = gold == place, (predicted == place) & items.classed
         if not is_gold.any():
             continue
         support, called, hits = map(groups.totals, (is_gold, is_called, is_gold & is_called))
@@ -46,7 +50,7 @@ def agreement(outcomes: Outcomes, groups: Groups) -> dict[str, Estimate]:
         weighted_sum += support * f1
         agreed += hits
         by_chance += support * called
-    cases = groups.sums(outcomes.classed)
+    cases = groups.sums(items.classed)
     return {
         "macro_f1": Estimate(_ratio(f1_sum, occurring), cases),
         "weighted_f1": Estimate(_ratio(weighted_sum, pairs), cases),
@@ -54,13 +58,16 @@ def agreement(outcomes: Outcomes, groups: Groups) -> dict[str, Estimate]:
     }
 
 
+def label_rates(items: Items) -> Iterator[Rate]:
+    """Accuracy and coverage."""
+    yield _share("accuracy", items.right, items.labelled)
+    yield _share("coverage", items.answered, np.ones(len(items), bool))
+    yield _share("accuracy_answered", items.right, items.answered & items.labelled)
+
+
 def pair_rates(outcomes: Outcomes) -> Iterator[Rate]:
-    """Accuracy of several kinds, coverage, the trap rate and converse consistency."""
+    """Accuracy by role, the trap rate and converse consistency."""
     right, answered = outcomes.right, outcomes.answered
-    every = np.ones_like(right)
-    yield _share("accuracy", right, every)
-    yield _share("coverage", answered, every)
-    yield _share("accuracy_answered", right, answered)
     yield _share("accuracy_positives", right, outcomes.positive)
     yield _share("accuracy_near_misses", right, outcomes.near_miss)
     traps = outcomes.near_miss & answered & (outcomes.mimics != 0)

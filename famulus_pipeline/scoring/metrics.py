@@ -1,6 +1,7 @@
 """All that is measured of a run, as JSON. A metric that is undefined is None, never 0."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import polars as pl
 
 from famulus_pipeline.logic.relations import FAMILIES, RELATIONS, UNANSWERED, labels_in
 from famulus_pipeline.scoring import measures
-from famulus_pipeline.scoring.outcomes import ANSWERS, NOWHERE, Outcomes
+from famulus_pipeline.scoring.items import NOWHERE, Items
+from famulus_pipeline.scoring.outcomes import ANSWERS, Outcomes
 from famulus_pipeline.scoring.uncertainty import Estimate, Groups, effective_groups
 
 Metrics = dict[str, Any]
@@ -38,21 +40,21 @@ def full_metrics(outcomes: Outcomes) -> Metrics:
         "unanswered": {kind: int(answers[ANSWERS.index(kind)]) for kind in UNANSWERED},
         "matrix": _matrix(outcomes, {name: labels_in(name) for name in outcomes.classes}),
         "coarse_matrix": _matrix(outcomes, FAMILY_LABELS),
-        "per_class": _per_class(outcomes),
+        "per_class": per_class(outcomes),
         "distractors": _distractors(outcomes, headline),
         "trap_rate_by_kind": {kind: of["trap_rate"] for kind, of in slices["near_miss"].items()},
         "slices": slices,
     }
 
 
-def scores(outcomes: Outcomes) -> Metrics:
+def scores(items: Items) -> Metrics:
     """Every single-number score, and under ``intervals`` the 95% interval of each."""
-    sizes = np.unique(outcomes.group, return_counts=True)[1]
+    sizes = np.unique(items.group, return_counts=True)[1]
     return {
-        "pairs": len(outcomes),
+        "pairs": len(items),
         "groups": len(sizes),
         "effective_groups": effective_groups(sizes),
-        **_with_intervals(measures.estimates(outcomes)),
+        **_with_intervals(measures.estimates(items)),
     }
 
 
@@ -63,14 +65,14 @@ def _with_intervals(estimates: Iterable[tuple[str, Estimate]]) -> Metrics:
     return {**values, "intervals": intervals}
 
 
-def _matrix(outcomes: Outcomes, division: Mapping[str, Iterable[str]]) -> Metrics | None:
+def _matrix(items: Items, division: Mapping[str, Iterable[str]]) -> Metrics | None:
     """Answered pairs by gold (rows) and answer (columns), with the unanswered of each row."""
-    gold, predicted = outcomes.places(division.values())
-    if not outcomes.decides(gold):
+    gold, predicted = items.places(division.values())
+    if not items.decides(gold):
         return None
     size = len(division)
     column = np.where(predicted == NOWHERE, size, predicted)
-    cell = (gold.astype(np.int64) * (size + 1) + column)[outcomes.classed]
+    cell = (gold.astype(np.int64) * (size + 1) + column)[items.classed]
     counts = np.bincount(cell, minlength=size * (size + 1)).reshape(size, size + 1)
     return {
         "labels": list(division),
@@ -79,19 +81,20 @@ def _matrix(outcomes: Outcomes, division: Mapping[str, Iterable[str]]) -> Metric
     }
 
 
-def _per_class(outcomes: Outcomes) -> Metrics:
-    gold, predicted = (places[outcomes.classed] for places in outcomes.in_classes)
-    per_class = {}
-    for place, name in enumerate(outcomes.classes):
+def per_class(items: Items) -> Metrics:
+    """Support, precision, recall and F1 of each class."""
+    gold, predicted = (places[items.classed] for places in items.in_classes)
+    found = {}
+    for place, name in enumerate(items.classes):
         is_gold, is_called = gold == place, predicted == place
         support, called, hits = (int(of.sum()) for of in (is_gold, is_called, is_gold & is_called))
-        per_class[name] = {
+        found[name] = {
             "support": support,
             "precision": hits / called if called else None,
             "recall": hits / support if support else None,
             "f1": 2 * hits / (support + called) if support else None,
         }
-    return per_class
+    return found
 
 
 def _distractors(outcomes: Outcomes, headline: Metrics) -> Metrics:
@@ -125,7 +128,9 @@ def _slice(outcomes: Outcomes, *, one_label: bool) -> Metrics:
     groups = Groups(outcomes.group)
     estimates = {
         name: measures.rate(hits, cases, groups)
-        for name, hits, cases in measures.pair_rates(outcomes)
+        for name, hits, cases in chain(
+            measures.label_rates(outcomes), measures.pair_rates(outcomes)
+        )
         if name in ("accuracy", "trap_rate")
     }
     if not one_label:

@@ -7,17 +7,17 @@ unlike a bootstrap it needs no seed.
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
+from scipy.special import ndtri, stdtr, stdtrit
 
-from famulus_pipeline.scoring.outcomes import Array
+from famulus_pipeline.scoring.items import Array
 
 ALPHA = 0.05
 #: With fewer effective groups than this, intervals and tests do not keep their level.
 MIN_GROUPS = 10
 
-_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+_Z = float(ndtri(1 - ALPHA / 2))
 # The last digits depend on the order of the groups, which differs between machines.
 _DIGITS = 8
 
@@ -124,7 +124,7 @@ def paired_test(first: Estimate, second: Estimate) -> Difference:
     return Difference(
         value,
         [round(value - reach, _DIGITS), round(value + reach, _DIGITS)],
-        float(f"{_tails(value / error, freedom):.{_DIGITS}g}"),
+        float(f"{2 * stdtr(freedom, -abs(value) / error):.{_DIGITS}g}"),
     )
 
 
@@ -147,18 +147,5 @@ def _jackknife(left_out: Array) -> tuple[float, float]:
     return total * (count - 1) / count, freedom
 
 
-# Student's t by Wallace's normal approximation, which can be inverted in closed form. It spares
-# every rebuild of the leaderboard the import of scipy.
-
-
-def _tails(t: float, freedom: float) -> float:
-    z = math.sqrt(freedom * math.log1p(t**2 / freedom)) * _shrinkage(freedom)
-    return math.erfc(z / math.sqrt(2))
-
-
 def _critical(freedom: float) -> float:
-    return math.sqrt(freedom * math.expm1((_Z / _shrinkage(freedom)) ** 2 / freedom))
-
-
-def _shrinkage(freedom: float) -> float:
-    return (8 * freedom + 1) / (8 * freedom + 3)
+    return float(stdtrit(freedom, 1 - ALPHA / 2))
