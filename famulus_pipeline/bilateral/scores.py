@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from operator import attrgetter, methodcaller
 
 from famulus_pipeline.logic.bilateral import (
@@ -25,6 +25,15 @@ class Score:
     """Over the labels that occur in the gold; what is unanswered counts against recall."""
     coverage: float | None
     accuracy_answered: float | None
+    macro_f1_answered: float | None = None
+    """Over the answered assertions alone. It flatters a judge unless read beside ``coverage``."""
+    intervals: dict[str, list[float] | None] = field(default_factory=dict, compare=False)
+    """The 95% interval of each figure, by name; None with fewer than 10 cases."""
+
+    @property
+    def risk(self) -> float | None:
+        """The share of the answers that are wrong."""
+        return None if self.accuracy_answered is None else 1 - self.accuracy_answered
 
 
 def score_batch(
@@ -46,7 +55,7 @@ def score_batch(
 
     def score(read: Callable[[GeneralizedTruthValue], TruthValueComponent]) -> Score:
         found = scores(items_of((T, F), gold, [value and read(value) for value, _ in labelled]))
-        return Score(*(found[field.name] for field in fields(Score)))
+        return Score(*(found[figure.name] for figure in fields(Score)))
 
     return {name: score(read) for name, read in (readers | {"one-sided": attrgetter("u")}).items()}
 

@@ -8,11 +8,19 @@ import numpy as np
 from famulus_pipeline.logic.relations import INDEPENDENT, LABELS, converse
 from famulus_pipeline.scoring.items import NOWHERE, Array, Items
 from famulus_pipeline.scoring.outcomes import ANSWERS, UNRELATED, Outcomes
-from famulus_pipeline.scoring.uncertainty import Estimate, Groups, leaving_out
+from famulus_pipeline.scoring.uncertainty import (
+    Estimate,
+    Groups,
+    effective_groups,
+    unseen_share,
+)
 
 #: A rate's name, and for each pair what it adds to the numerator and to the denominator.
 Rate = tuple[str, Array, Array]
 
+_CURVE_POINTS = 20
+#: A count below this is 0 but for rounding.
+_NONE = 1e-9
 _RELATEDNESS = ([INDEPENDENT], [label for label in LABELS if label != INDEPENDENT])
 _CONVERSE = np.array([ANSWERS.index(converse(a)) if a in LABELS else NOWHERE for a in ANSWERS])
 
@@ -21,6 +29,7 @@ def estimates(items: Items) -> Iterator[tuple[str, Estimate]]:
     """Every score by name. One at a time, since each holds a number for every group."""
     groups = Groups(items.group)
     yield from agreement(items, groups).items()
+    yield "macro_f1_answered", agreement(items, groups, among=items.answered)["macro_f1"]
     rates = [label_rates(items)]
     if isinstance(items, Outcomes):
         rates += [pair_rates(items), distractor_rates(items), _relatedness_rates(items)]
@@ -30,32 +39,52 @@ def estimates(items: Items) -> Iterator[tuple[str, Estimate]]:
 
 def rate(hits: Array, cases: Array, groups: Groups) -> Estimate:
     """The ratio of two counts per pair."""
-    sizes = groups.sums(cases)
-    return Estimate(_ratio(groups.totals(hits), leaving_out(sizes)), sizes, is_rate=True)
+    shares = _ratio(groups.totals(hits), groups.totals(cases))
+    return Estimate(shares, groups.sums(cases), is_rate=True)
 
 
-def agreement(items: Items, groups: Groups) -> dict[str, Estimate]:
+def agreement(items: Items, groups: Groups, among: Array | bool = True) -> dict[str, Estimate]:
     """Macro F1, weighted F1 and Cohen's kappa, over the classes that occur in the gold."""
+    counted = items.classed & among
     gold, predicted = items.in_classes
-    pairs = groups.totals(items.classed)
+    pairs = groups.totals(counted)
     occurring, f1_sum, weighted_sum, agreed, by_chance = np.zeros((5, len(pairs)))
+    unseen = np.zeros(2)
     for place in range(len(items.classes)):
-        is_gold, is_called = gold == place, (predicted == place) & items.classed
+        is_gold, is_called = (gold == place) & counted, (predicted == place) & counted
         if not is_gold.any():
             continue
         support, called, hits = map(groups.totals, (is_gold, is_called, is_gold & is_called))
-        f1 = 2 * hits / np.maximum(support + called, 1)
-        occurring += support > 0
+        # Totals that a reviewed sample has corrected are estimates, and can leave their range.
+        f1 = np.clip(2 * hits / np.maximum(support + called, 1), 0, 1)
+        occurring += support > _NONE
         f1_sum += f1
         weighted_sum += support * f1
         agreed += hits
         by_chance += support * called
-    cases = groups.sums(items.classed)
+        # A rare class weighs as much as any other, however few groups have shown it.
+        missed = unseen_share(effective_groups(groups.sums(is_gold | is_called)))
+        unseen += (missed * np.array([f1[0], 1 - f1[0]])) ** 2
+    cases, (down, up) = groups.sums(counted), np.sqrt(unseen) / max(occurring[0], 1)
     return {
-        "macro_f1": Estimate(_ratio(f1_sum, occurring), cases),
+        "macro_f1": Estimate(_ratio(f1_sum, occurring), cases, unseen=(float(down), float(up))),
         "weighted_f1": Estimate(_ratio(weighted_sum, pairs), cases),
         "kappa": Estimate(_ratio(agreed * pairs - by_chance, pairs**2 - by_chance), cases, -1),
     }
+
+
+def risk_coverage(items: Items, confidence: Array) -> list[list[float]]:
+    """The error rate among the most confident answers, as ``[coverage, risk]`` points.
+
+    Answers of equal confidence are never parted, and those without one (NaN) come last.
+    """
+    doubt = np.nan_to_num(-confidence[items.answered], nan=np.inf)
+    _, levels = np.unique(doubt, return_inverse=True)
+    kept = np.bincount(levels).cumsum()
+    wrong = np.bincount(levels, ~items.right[items.answered]).cumsum()
+    steps = np.arange(1, _CURVE_POINTS + 1) * len(doubt) // _CURVE_POINTS
+    shown = np.unique(np.searchsorted(kept, steps[steps > 0]))
+    return [[float(kept[n] / len(items)), float(wrong[n] / kept[n])] for n in shown]
 
 
 def label_rates(items: Items) -> Iterator[Rate]:
@@ -122,5 +151,5 @@ def _f1(name: str, gold: Array, called: Array) -> Rate:
 
 def _ratio(numerator: Array, denominator: Array) -> Array:
     ratio = np.full(len(numerator), np.nan)
-    np.divide(numerator, denominator, out=ratio, where=denominator != 0)
+    np.divide(numerator, denominator, out=ratio, where=np.abs(denominator) > _NONE)
     return ratio

@@ -43,6 +43,7 @@ def full_metrics(outcomes: Outcomes) -> Metrics:
         "per_class": per_class(outcomes),
         "distractors": _distractors(outcomes, headline),
         "trap_rate_by_kind": {kind: of["trap_rate"] for kind, of in slices["near_miss"].items()},
+        "risk_coverage": measures.risk_coverage(outcomes, outcomes.confidence),
         "slices": slices,
     }
 
@@ -54,11 +55,12 @@ def scores(items: Items) -> Metrics:
         "pairs": len(items),
         "groups": len(sizes),
         "effective_groups": effective_groups(sizes),
-        **_with_intervals(measures.estimates(items)),
+        **with_intervals(measures.estimates(items)),
     }
 
 
-def _with_intervals(estimates: Iterable[tuple[str, Estimate]]) -> Metrics:
+def with_intervals(estimates: Iterable[tuple[str, Estimate]]) -> Metrics:
+    """These scores by name, and their ``intervals``."""
     values, intervals = {}, {}
     for name, estimate in estimates:
         values[name], intervals[name] = estimate.value, estimate.interval()
@@ -135,4 +137,4 @@ def _slice(outcomes: Outcomes, *, one_label: bool) -> Metrics:
     }
     if not one_label:
         estimates["macro_f1"] = measures.agreement(outcomes, groups)["macro_f1"]
-    return {"pairs": len(outcomes), **_with_intervals(estimates.items())}
+    return {"pairs": len(outcomes), **with_intervals(estimates.items())}

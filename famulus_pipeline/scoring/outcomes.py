@@ -25,6 +25,7 @@ class Outcomes(Items):
     """A hash that the pairs of one list share."""
     swapped: Array
     """The answer for (P, S); an abstention where that was not asked."""
+    confidence: Array
     mimics: Array
     positive: Array
     near_miss: Array
@@ -44,6 +45,7 @@ class Outcomes(Items):
             gold=_masks(predictions["gold"]),
             predicted=pl.col("predicted").cast(_ANSWER).to_physical(),
             swapped=pl.col("swapped").fill_null("abstain").cast(_ANSWER).to_physical(),
+            confidence="confidence",
             mimics=_masks(predictions["mimics"]),
             positive=pl.col("role") == "positive",
             near_miss=pl.col("role") == "near_miss",

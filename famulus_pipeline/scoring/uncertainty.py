@@ -3,10 +3,14 @@
 Pairs that share a text are not independent, so a score is computed again with each group left
 out in turn. Every score is a function of counts, which makes that one pass over the pairs, and
 unlike a bootstrap it needs no seed.
+
+The jackknife sees only the variation that occurred. A small sample can miss a kind of case
+altogether, so each interval is also at least as wide as such unseen cases would need.
 """
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtr, stdtrit
@@ -16,6 +20,8 @@ from famulus_pipeline.scoring.items import Array
 ALPHA = 0.05
 #: With fewer effective groups than this, intervals and tests do not keep their level.
 MIN_GROUPS = 10
+
+Reach = tuple[float, float]
 
 _Z = float(ndtri(1 - ALPHA / 2))
 # The last digits depend on the order of the groups, which differs between machines.
@@ -48,6 +54,11 @@ def effective_groups(sizes: Array) -> float:
     return float(sizes.sum() ** 2 / (sizes**2).sum()) if sizes.any() else 0.0
 
 
+def unseen_share(cases: Any) -> Any:
+    """The share of a population that so many random cases may all have missed."""
+    return _Z**2 / (cases + _Z**2)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A score, with all that its interval needs."""
@@ -60,6 +71,8 @@ class Estimate:
     """The lowest value that the score can take. The highest is 1."""
     is_rate: bool = False
     """Whether all cases weigh alike. In macro F1, those of a rare label weigh more."""
+    unseen: Reach = (0.0, 0.0)
+    """How far down and up the score could be moved by cases that the sample missed."""
 
     @property
     def value(self) -> float | None:
@@ -79,18 +92,21 @@ class Estimate:
         shares = (self.scores - self.least) / span
         share = float(shares[0])
         variance, freedom = _jackknife(shares[1:])
-        # A perfect score shows no variance, and a whole group may yet fail at once.
-        cases = groups = effective_groups(self.cases)
+        # Groups can make a score less certain than single cases would, never more.
+        groups, cases = effective_groups(self.cases), float(self.cases.sum()) * span**2
         if variance and 0 < share < 1:
-            # Groups can make a score less certain than single cases would, never more.
-            cases = min(share * (1 - share) / variance, float(self.cases.sum()) * span**2)
+            cases = min(share * (1 - share) / variance, cases)
         critical = _critical(freedom)
         if self.is_rate:
             # At worst each group is a single case, however few of them make up the variance.
             worst = _critical(groups - 1) * math.sqrt(max(cases / groups, 1))
             critical = min(critical, worst)
-        bounds = wilson(share, cases, critical)
-        return [round(self.least + span * bound, _DIGITS) for bound in bounds]
+        low, high = wilson(share, cases, critical)
+        # Groups unlike any that were drawn may be wholly wrong, or wholly right.
+        missed, (down, up) = unseen_share(groups), self.unseen
+        low = max(min(low, share * (1 - missed), share - down / span), 0)
+        high = min(max(high, share + (1 - share) * missed, share + up / span), 1)
+        return [round(self.least + span * bound, _DIGITS) for bound in (low, high)]
 
 
 @dataclass(frozen=True)
@@ -107,24 +123,29 @@ class Difference:
         return self.p_value is not None and self.p_value < ALPHA
 
 
-def paired_test(first: Estimate, second: Estimate) -> Difference:
-    """The two-sided test that two classifiers score alike. Both must be of the same pairs."""
+def paired_test(first: Estimate, second: Estimate, unseen: Reach = (0.0, 0.0)) -> Difference:
+    """The two-sided test that two classifiers score alike. Both must be of the same items.
+
+    ``unseen`` is the least that the interval of the difference reaches down and up.
+    """
     if first.value is None or second.value is None:
         return Difference(None)
     value = first.value - second.value
     if not (first.has_interval and second.has_interval):
         return Difference(value)
     variance, freedom = _jackknife((first.scores - second.scores)[1:])
-    if not variance:
+    if not (variance or any(unseen)):
         # The groups all differ alike, so their signs are the only evidence there is.
         groups = effective_groups(first.cases)
         return Difference(value, None, 2 * 0.5**groups if round(value, _DIGITS) else 1.0)
-    error = math.sqrt(variance)
-    reach = _critical(freedom) * error
+    critical = _critical(freedom)
+    down, up = (max(critical * math.sqrt(variance), least) for least in unseen)
+    # The p-value is below ALPHA exactly where the interval excludes 0.
+    t = critical * abs(value) / max(down if value > 0 else up, 1e-12)
     return Difference(
         value,
-        [round(value - reach, _DIGITS), round(value + reach, _DIGITS)],
-        float(f"{2 * stdtr(freedom, -abs(value) / error):.{_DIGITS}g}"),
+        [round(value - down, _DIGITS), round(value + up, _DIGITS)],
+        float(f"{2 * stdtr(freedom, -t):.{_DIGITS}g}"),
     )
 
 
