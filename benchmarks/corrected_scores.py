@@ -33,12 +33,14 @@ class Gold:
     """On source pairs. Distractors are missed a fifth as often."""
     copies: float = 0.0
     """How often the first classifier repeats an error of the gold."""
+    gap: float = 0.0
+    """By how much the second classifier is less accurate."""
     reviews: int = 200
     lean: float = 0.5
     """The strata are drawn in proportion to this power of their sizes; 1 is a plain sample."""
 
     def draw(self, random):
-        """The true labels, and two classifiers that are equally good by them."""
+        """The true labels, and two classifiers that are ``gap`` apart by them."""
         group = np.arange(self.pairs) // self.size
         distractor = np.arange(self.pairs) % (self.distractors + 1) > 0
         intended = np.where(distractor, UNRELATED, random.integers(len(LABELS), size=self.pairs))
@@ -48,8 +50,10 @@ class Gold:
         true = np.where(spoilt & distractor, other, intended)
         gold = np.where(spoilt & ~distractor, other, intended)
         drawn, sides = self._sample(random, distractor), []
-        for copies in self.copies, 0:
-            errs = self._happens(random, group, 1 - self.accuracy, np.where(distractor, 0.2, 1))
+        for copies, gap in (self.copies, 0), (0, self.gap):
+            errs = self._happens(
+                random, group, 1 - self.accuracy + gap, np.where(distractor, 0.2, 1)
+            )
             copied = spoilt & (random.random(self.pairs) < copies)
             answer = np.where(copied, gold, np.where(errs, _another(random, true), true))
             if copies:  # It makes up for the copied errors elsewhere.

@@ -2,15 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from famulus_pipeline.argument.triad_items import Triad
+from famulus_pipeline.gold.groups import group_texts
 from famulus_pipeline.judges.protocol import Judgement
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_labels_fitting
+from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.scoring.items import Items, items_of
+from famulus_pipeline.scoring.measures import rate
 from famulus_pipeline.scoring.metrics import Metrics, per_class, scores
+from famulus_pipeline.scoring.uncertainty import Groups
 
 
 def predicted(judgement: Judgement) -> str:
@@ -25,25 +30,41 @@ def answer_records(
     triads: Sequence[Triad], judgements: Sequence[Judgement]
 ) -> list[dict[str, Any]]:
     """Each triad with its gold and its answer. Cells are given as ``cell: is impossible``."""
-    return [
-        {
-            "id": triad.id or str(number),
-            **triad.model_dump(include={"a", "b", "c"}),
-            "gold": triad.gold,
-            "gold_cells": triad.gold_cells,
-            "predicted": predicted(judgement),
-            "cells": dict(judgement.known),
-            "rule": judgement.rule,
-        }
-        for number, (triad, judgement) in enumerate(zip(triads, judgements, strict=True), start=1)
-    ]
+    return identified(
+        [
+            {
+                "id": triad.id or str(number),
+                **triad.model_dump(include={"a", "b", "c"}),
+                "gold": triad.gold,
+                "gold_cells": triad.gold_cells,
+                "predicted": predicted(judgement),
+                "cells": dict(judgement.known),
+                "rule": judgement.rule,
+            }
+            for number, (triad, judgement) in enumerate(
+                zip(triads, judgements, strict=True), start=1
+            )
+        ]
+    )
 
 
 def triad_items(answers: Sequence[Mapping[str, Any]]) -> Items:
     """Answer records as the scorer takes them."""
-    return items_of(
-        list(TRIAD_LABELS), *([a[key] for a in answers] for key in ("gold", "predicted"))
+    if answers and "key" not in answers[0]:  # Stored by release 0.1.0.
+        answers = identified(answers)
+    columns = (
+        [answer[name] for answer in answers] for name in ("gold", "predicted", "group", "key")
     )
+    return items_of(list(TRIAD_LABELS), *columns)
+
+
+def identified(answers: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """With hashes for the triad and its gold, and for the triads that share a text with it."""
+    groups = group_texts(((a["c"], a[premise]) for a in answers for premise in "ab"), [])
+    return [
+        {**a, "key": short_id(a["a"], a["b"], a["c"], a["gold"]), "group": groups[a["c"]]}
+        for a in answers
+    ]
 
 
 def score_triads(answers: Sequence[Mapping[str, Any]]) -> Metrics:
@@ -51,12 +72,15 @@ def score_triads(answers: Sequence[Mapping[str, Any]]) -> Metrics:
     items = triad_items(answers)
     occurring = {label: of for label, of in per_class(items).items() if of["support"]}
     with_cells = [answer for answer in answers if answer["gold_cells"]]
-    exact = [answer["cells"] == answer["gold_cells"] for answer in with_cells]
+    celled = np.array([bool(answer["gold_cells"]) for answer in answers])
+    exact = np.array([answer["cells"] == answer["gold_cells"] for answer in answers])
+    found, all_cells = scores(items), rate(exact & celled, celled, Groups(items.group))
+    found["intervals"]["all_cells_right"] = all_cells.interval()
     return {
         "triads": len(answers),
         "scored": int(items.labelled.sum()),
-        **scores(items),
-        "all_cells_right": fmean(exact) if exact else None,
+        **found,
+        "all_cells_right": all_cells.value,
         "by_label": {
             label: {"triads": of["support"], "accuracy": of["recall"]}
             for label, of in occurring.items()

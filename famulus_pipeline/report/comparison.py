@@ -1,20 +1,23 @@
 """Two classifiers, or two runs, on the pairs that they share."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypedDict
 
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.report.board_tables import headline
 from famulus_pipeline.report.leaderboard import runs_named
-from famulus_pipeline.report.pools import Pool, pools_by_board
+from famulus_pipeline.report.pools import pools_by_board
 from famulus_pipeline.report.standings import Gold
 from famulus_pipeline.report.table import Cell, Figure, Table
+from famulus_pipeline.report.triad_rankings import triad_sets
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.scoring.contest import Contestant
+from famulus_pipeline.scoring.correction import CORRECTED, corrected_tests
 from famulus_pipeline.scoring.measures import estimates
-from famulus_pipeline.scoring.uncertainty import ALPHA, paired_test
+from famulus_pipeline.scoring.uncertainty import ALPHA, Difference, paired_test
 
 
 class Side(TypedDict):
@@ -32,6 +35,8 @@ class Comparison(Gold):
     """The two on one board."""
 
     pairs: int
+    corrected: bool
+    """Whether ``macro_f1_corrected`` decides, as it then does on the leaderboard."""
     a: Side
     b: Side
     differences: dict[str, dict[str, Any]]
@@ -39,11 +44,41 @@ class Comparison(Gold):
 
 
 def compare(runs_dir: Path, a: str, b: str) -> list[Comparison]:
-    """A paired test of each score, on every board where both have finished runs."""
-    first, second = (pools_by_board(runs_dir, _finished(runs_dir, name)) for name in (a, b))
-    boards = [board for board in first if board in second]
-    found = [_compare((a, b), first[board][0], second[board][0]) for board in boards]
-    if shared := [comparison for comparison in found if comparison["pairs"]]:
+    """A paired test of each score, on every board and set of triads where both have runs.
+
+    Parameters
+    ----------
+    runs_dir
+        A project's ``runs`` folder.
+    a, b
+        Each the name of a classifier or of a judge of triads, or the id of a run.
+
+    Returns
+    -------
+    list of Comparison
+        One for each board, and then one for each set of triads.
+
+    Examples
+    --------
+    >>> compare(Path("runs"), "fast", "lexical")[0]["differences"]["macro_f1"]  # doctest: +SKIP
+    """
+    on_triads = [
+        _compare(Gold(board=f"triads:{of.name}", classes=[], credit={}), of.judges[a], of.judges[b])
+        for of in triad_sets(runs_dir)
+        if a in of.judges and b in of.judges
+    ]
+    try:
+        first, second = (pools_by_board(runs_dir, _finished(runs_dir, name)) for name in (a, b))
+    except InputError:
+        if on_triads:
+            return on_triads
+        raise
+    found = [
+        _compare(one.gold, replace(one.contestant, name=a), replace(other.contestant, name=b))
+        for board, (one,) in first.items()
+        for other in second.get(board, [])
+    ]
+    if shared := [comparison for comparison in found + on_triads if comparison["pairs"]]:
         return shared
     raise InputError(f"{a} and {b} share no pairs. Run both on the same collection.")
 
@@ -59,11 +94,12 @@ def comparison_table(comparison: Comparison, words: Wording) -> Table:
             Figure(difference["value"], difference["interval"]),
             _p_value(difference["p_value"], words),
         ]
-        for metric in headline([side["scores"] for side in sides])
-        if (difference := comparison["differences"][metric])["value"] is not None
+        for metric in dict.fromkeys([*CORRECTED, *headline([side["scores"] for side in sides])])
+        if (difference := comparison["differences"].get(metric)) and difference["value"] is not None
     ]
+    deciding = "macro_f1_corrected" if comparison["corrected"] else "macro_f1"
     notes = [
-        _verdict(comparison["differences"]["macro_f1"], names, words),
+        _verdict(comparison["differences"][deciding], names, words),
         words("alone_right", a=sides[0]["alone_right"], b=sides[1]["alone_right"]),
     ]
     notes += [
@@ -84,26 +120,35 @@ def _finished(runs_dir: Path, name: str) -> list[RunRecord]:
     raise InputError(f"{name} is unfinished. Run its `famulus-logic bench` call again first.")
 
 
-def _compare(names: tuple[str, str], *pools: Pool) -> Comparison:
-    a = pools[0].outcomes.shared_with(pools[1].outcomes)
-    b = pools[1].outcomes.shared_with(a)
-    both_right = int((a.right[a.key.argsort()] & b.right[b.key.argsort()]).sum())
+def _compare(gold: Gold, first: Contestant, second: Contestant) -> Comparison:
+    a = first.on_items_of(second)
+    b = second.on_items_of(a)
+    right = [one.items.right[one.items.key.argsort()] for one in (a, b)]
     sides = [
         Side(
-            name=name,
-            own_gold=pool.own_gold,
-            left_out=len(pool.outcomes) - len(shared),
-            alone_right=int(shared.right.sum()) - both_right,
-            scores={},
+            name=whole.name,
+            own_gold=whole.own_gold,
+            left_out=len(whole.items) - len(own),
+            alone_right=int((own & ~other).sum()),
+            scores=dict.fromkeys(CORRECTED),
         )
-        for name, pool, shared in zip(names, pools, (a, b), strict=True)
+        for whole, own, other in zip((first, second), right, right[::-1], strict=True)
     ]
-    differences = {}
-    for (metric, of_a), (_, of_b) in zip(estimates(a), estimates(b), strict=True):
+    tests = dict.fromkeys(CORRECTED, Difference(None))
+    if a.reviewed and b.reviewed:
+        tests = corrected_tests(a.reviewed, b.reviewed)
+        for side, reviewed in zip(sides, (a.reviewed, b.reviewed), strict=True):
+            side["scores"] = {name: of.value for name, of in reviewed.estimates.items()}
+    for (metric, of_a), (_, of_b) in zip(estimates(a.items), estimates(b.items), strict=True):
         sides[0]["scores"][metric], sides[1]["scores"][metric] = of_a.value, of_b.value
-        differences[metric] = asdict(paired_test(of_a, of_b))
+        tests[metric] = paired_test(of_a, of_b)
     return Comparison(
-        **pools[0].gold, pairs=len(a), a=sides[0], b=sides[1], differences=differences
+        **gold,
+        pairs=len(a.items),
+        corrected=a.reviewed is not None,
+        a=sides[0],
+        b=sides[1],
+        differences={metric: asdict(test) for metric, test in tests.items()},
     )
 
 

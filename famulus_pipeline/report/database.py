@@ -9,8 +9,8 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.files import replacing
-from famulus_pipeline.project.hashing import code_version
 from famulus_pipeline.project.tables import PREDICTIONS
 from famulus_pipeline.report.database_rows import JSON_COLUMNS, runs_frame, standings_frame
 from famulus_pipeline.report.leaderboard import current_runs
@@ -25,7 +25,8 @@ _OFFLINE = {"autoinstall_known_extensions": False}
 _LEADERBOARD = """
     CREATE OR REPLACE VIEW leaderboard AS
     SELECT * EXCLUDE (ranking, own_pairs) FROM standings WHERE own_pairs
-    ORDER BY board, rank NULLS LAST, macro_f1 DESC, classifier
+    ORDER BY board = 'constructed', board = 'generated', board, rank NULLS LAST,
+        coalesce(macro_f1_corrected, macro_f1) DESC, classifier
 """
 
 
@@ -96,7 +97,7 @@ def _carry_over(path: Path, aside: Path, stored: set[tuple[str, bool]]) -> set[s
 
 
 def _stamp(modified: float) -> str:
-    code = code_version("report/database.py", "runs/store.py", "project/tables.py")
+    code = code_version(__name__)
     return f"built at {modified:.3f} by {code}"
 
 

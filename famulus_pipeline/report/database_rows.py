@@ -9,8 +9,9 @@ import polars as pl
 
 from famulus_pipeline.logic.relations import LABELS, UNANSWERED
 from famulus_pipeline.project.tables import PREDICTIONS
-from famulus_pipeline.report.standings import Board, Entry, Leaderboard, Row
+from famulus_pipeline.report.standings import Board, Entry, Leaderboard, Ranking, Row
 from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.scoring.correction import CORRECTED
 from famulus_pipeline.scoring.metrics import score
 
 JSON_COLUMNS = ("matrix", "coarse_matrix", "properties", "task", "environment", "usage", "metrics")
@@ -32,7 +33,7 @@ def runs_frame(records: Sequence[RunRecord], current: Collection[str]) -> pl.Dat
         **_typed(pl.String, "run_id classifier collection board"),
         **_typed(pl.Boolean, "current finished own_gold private"),
         **_typed(pl.Int64, "pairs"),
-        **_typed(pl.Float64, _scores()),
+        **_typed(pl.Float64, [name for name in _scores() if name not in CORRECTED]),
         **_typed(pl.Int64, UNANSWERED),
         **_typed(pl.String, "created_at parent version model mode decision benchmark_sha256"),
         **_typed(pl.List(pl.String), "classes train_on"),
@@ -51,7 +52,7 @@ def standings_frame(leaderboard: Leaderboard) -> pl.DataFrame:
         **_typed(pl.String, "board classifier standing ranking"),
         **_typed(pl.Int64, "rank"),
         **_typed(pl.Boolean, "tied own_gold own_pairs earlier_benchmark"),
-        **_typed(pl.Int64, "pairs"),
+        **_typed(pl.Int64, "pairs reviewed reviews_to_settle"),
         **_typed(
             pl.Float64, [f"{name}{end}" for name in _scores() for end in ("", "_low", "_high")]
         ),
@@ -59,7 +60,22 @@ def standings_frame(leaderboard: Leaderboard) -> pl.DataFrame:
         **_typed(pl.Int64, "tokens_in tokens_out"),
         **_typed(pl.List(pl.String), "collections run_ids"),
     }
-    return _frame([row for board in leaderboard["boards"] for row in _standings(board)], schema)
+    rows = [
+        {"board": board["board"], "earlier_benchmark": bool(board.get("earlier")), **row}
+        for board in leaderboard["boards"]
+        for row in _standings(board)
+    ]
+    rows += [
+        {
+            "board": f"triads:{ranking['name']}",
+            "ranking": "triads",
+            "own_pairs": False,
+            **_line(row),
+        }
+        for ranking in leaderboard.get("triads", [])
+        for row in ranking["rows"]
+    ]
+    return _frame(rows, schema)
 
 
 def _run(record: RunRecord, current: bool) -> dict[str, Any]:
@@ -79,7 +95,7 @@ def _run(record: RunRecord, current: bool) -> dict[str, Any]:
 
 def _standings(board: Board) -> Iterator[dict[str, Any]]:
     main = {
-        row["classifier"]: row
+        row["classifier"]: _line(row) | _review(ranking)
         for ranking in board["rankings"]
         if ranking["kind"] == "all pairs"
         for row in ranking["rows"]
@@ -87,7 +103,7 @@ def _standings(board: Board) -> Iterator[dict[str, Any]]:
     for entry in board["entries"]:
         runs = entry["runs"]
         yield {
-            **_line(board, main.get(entry["classifier"], entry)),
+            **(main.get(entry["classifier"]) or _line(entry)),
             **entry["effort"],
             "standing": entry["standing"],
             "own_pairs": True,
@@ -99,10 +115,14 @@ def _standings(board: Board) -> Iterator[dict[str, Any]]:
         name = kind if kind == "all pairs" else f"{kind} of {ranking['pairs_of']}"
         for row in ranking["rows"]:
             where = {"ranking": name, "own_pairs": False, "collections": ranking["collections"]}
-            yield _line(board, row) | where
+            yield _line(row) | _review(ranking) | where
 
 
-def _line(board: Board, scored: Row | Entry) -> dict[str, Any]:
+def _review(ranking: Ranking) -> dict[str, Any]:
+    return {name: ranking.get(name) for name in ("reviewed", "reviews_to_settle")}
+
+
+def _line(scored: Row | Entry) -> dict[str, Any]:
     metrics = scored["metrics"]
     bounds = {
         f"{name}_{end}": bound
@@ -110,8 +130,7 @@ def _line(board: Board, scored: Row | Entry) -> dict[str, Any]:
         if interval
         for end, bound in zip(("low", "high"), interval, strict=True)
     }
-    gold = {"board": board["board"], "earlier_benchmark": bool(board.get("earlier"))}
-    return {**gold, **scored, **metrics, **bounds}
+    return {**scored, **metrics, **bounds}
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], schema: Mapping[str, Any]) -> pl.DataFrame:

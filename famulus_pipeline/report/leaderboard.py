@@ -21,6 +21,7 @@ def build_leaderboard(
 ) -> Leaderboard:
     """One board for each kind of gold in the ``current`` runs. It needs no project.
 
+    The reviewed samples and the triad runs are read from ``runs_dir``.
     ``waiting`` says, by classifier, why a partition of it has no current run. ``earlier`` names
     the collections whose benchmark was made by an earlier release and kept, since a model was
     asked on it.
@@ -28,11 +29,13 @@ def build_leaderboard(
     # Imported here, so that reading a leaderboard loads neither polars nor numpy.
     from famulus_pipeline.report.pools import pools_by_board
     from famulus_pipeline.report.ranking import build_board
+    from famulus_pipeline.report.triad_rankings import triad_rankings
 
     pools = pools_by_board(runs_dir, current)
     return Leaderboard(
         # A board's pairs are let go before those of the next are loaded.
         boards=[build_board(pools.pop(name), earlier) for name in list(pools)],
+        triads=list(triad_rankings(runs_dir)),
         waiting={name: list(reasons) for name, reasons in sorted(waiting.items()) if reasons},
     )
 

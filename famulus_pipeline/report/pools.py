@@ -10,7 +10,9 @@ import polars as pl
 
 from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Extent, Gold, Standing
 from famulus_pipeline.runs.record import RunRecord
+from famulus_pipeline.runs.reviewed import load_sample, with_sample
 from famulus_pipeline.runs.store import load_shareable, scan_answers
+from famulus_pipeline.scoring.contest import Contestant
 from famulus_pipeline.scoring.metrics import Metrics, full_metrics, scores
 from famulus_pipeline.scoring.outcomes import Outcomes
 
@@ -64,12 +66,24 @@ class Pool:
     @cached_property
     def outcomes(self) -> Outcomes:
         """The pairs under the verdicts."""
-        return self._load(reviewed=True)
+        return Outcomes.of(self._load(reviewed=True), self.records[0].classes)
+
+    @cached_property
+    def contestant(self) -> Contestant:
+        """Its answers, with the board's reviewed sample if there is one."""
+        sample, reviewed = load_sample(self.runs_dir, self.records[0].board), None
+        if len(sample):
+            reviewed = with_sample(self._load(reviewed=False), self._unreviewed, sample)
+        return Contestant(self.classifier, self.outcomes, reviewed, self.own_gold)
+
+    @cached_property
+    def _unreviewed(self) -> Outcomes:
+        return Outcomes.of(self._load(reviewed=False), self.records[0].classes)
 
     @cached_property
     def metrics(self) -> Metrics:
         """The metrics over all its pairs."""
-        return full_metrics(self.outcomes)
+        return full_metrics(self.outcomes, self.contestant.reviewed)
 
     def entry(self, collections: Sequence[str], *, ranked: bool) -> Entry:
         """All that is reported of it, on a board with these collections."""
@@ -93,7 +107,7 @@ class Pool:
             runs={record.collection: record.run_id for record in self.records},
             missing=missing,
             metrics=self.metrics,
-            before_review=scores(self._load(reviewed=False)) if reviewed else None,
+            before_review=scores(self._unreviewed) if reviewed else None,
             effort=self._effort(),
         )
 
@@ -116,20 +130,28 @@ class Pool:
         parts = [part for record in self.records if (part := record.usage.get(key)) is not None]
         return sum(parts) if len(parts) == len(self.records) else None
 
-    def _load(self, *, reviewed: bool) -> Outcomes:
-        frames = [
+    def _load(self, *, reviewed: bool) -> pl.DataFrame:
+        return pl.concat(
             load_shareable(self.runs_dir, record, reviewed=reviewed, texts=False)
             for record in self.records
-        ]
-        return Outcomes.of(pl.concat(frames), self.records[0].classes)
+        )
 
 
 def pools_by_board(runs_dir: Path, records: Iterable[RunRecord]) -> dict[str, list[Pool]]:
-    """These runs pooled by classifier, for each board; both in the order of their names."""
+    """These runs pooled by classifier, for each board, in the order in which they are shown."""
     grouped: dict[str, dict[str, list[RunRecord]]] = defaultdict(lambda: defaultdict(list))
-    for record in sorted(records, key=lambda run: (run.board, run.classifier, run.collection)):
+    for record in sorted(
+        records, key=lambda run: (_precedence(run), run.board, run.classifier, run.collection)
+    ):
         grouped[record.board][record.classifier].append(record)
     return {
         board: [Pool(runs_dir, runs) for runs in classifiers.values()]
         for board, classifiers in grouped.items()
     }
+
+
+def _precedence(run: RunRecord) -> int:
+    """Gold about meaning comes first, that of people before all. Rule gold tests form alone."""
+    if run.board in ("generated", "constructed"):
+        return 2 if run.board == "generated" else 3
+    return 0 if run.credit.get("labelled_by") == "people" else 1

@@ -1,15 +1,13 @@
 """Who is ranked with whom on a board, and in which order."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import combinations, pairwise, product
+from collections.abc import Collection, Mapping, Sequence
 
+from famulus_pipeline.logic.relations import INDEPENDENT
 from famulus_pipeline.report.pools import Pool
 from famulus_pipeline.report.standings import ALWAYS_INDEPENDENT, Board, Extent, Ranking, Row
 from famulus_pipeline.report.wording import Wording
-from famulus_pipeline.scoring.measures import agreement
+from famulus_pipeline.scoring.contest import Contest, Contestant
 from famulus_pipeline.scoring.metrics import Metrics, scores
-from famulus_pipeline.scoring.outcomes import Outcomes
-from famulus_pipeline.scoring.uncertainty import Groups, paired_test
 
 
 def build_board(pools: Sequence[Pool], earlier: Collection[str]) -> Board:
@@ -22,17 +20,30 @@ def build_board(pools: Sequence[Pool], earlier: Collection[str]) -> Board:
     rankings = [_rank("all pairs", whole, finished)] if whole else []
     places = {row["classifier"]: n for main in rankings for n, row in enumerate(main["rows"])}
     for pool in sorted(finished, key=lambda pool: (pool.is_baseline, -len(pool.outcomes))):
-        if pool.part and not _is_shown(pool, rankings):
-            rankings.append(_rank(pool.part, pool, finished))
+        if pool not in complete and not _is_shown(pool, rankings):
+            ranking = _rank(pool.part or "shared collections", pool, finished)
+            if pool.part or sum(row["rank"] is not None for row in ranking["rows"]) > 1:
+                rankings.append(ranking)
     entries = [pool.entry(collections, ranked=pool.classifier in places) for pool in pools]
     return Board(
         **pools[0].gold,
         note=Wording().board_note(pools[0].gold),
         collections=collections,
         earlier=[name for name in collections if name in earlier],
+        private=sorted({run.collection for pool in pools for run in pool.records if run.private}),
         rankings=rankings,
         entries=sorted(entries, key=lambda entry: places.get(entry["classifier"], len(places))),
     )
+
+
+def ranked_rows(contest: Contest, known: Mapping[Contestant, Metrics] = {}) -> list[Row]:
+    """A row for each contestant, the best first. ``known`` metrics are not computed again."""
+    ranks = contest.ranks()
+    return [
+        _row(one, known)
+        | {"rank": rank, "tied": ranks.count(rank) > 1, "beats": contest.beaten_by(one)}
+        for one, rank in zip(contest.order, ranks, strict=True)
+    ]
 
 
 def _fullness(pool: Pool) -> tuple[int, str]:
@@ -50,64 +61,34 @@ def _is_shown(pool: Pool, rankings: Sequence[Ranking]) -> bool:
 
 def _rank(kind: Extent, owner: Pool, pools: Sequence[Pool]) -> Ranking:
     """All who answered every pair of ``owner``, scored on those pairs alone."""
-    pairs = owner.outcomes
-    rivals, baselines = [], []
+    pairs = owner.contestant
+    rivals: list[Contestant] = []
+    baselines: list[Contestant] = []
     for pool in pools:
-        shared = pool.outcomes.shared_with(pairs)
-        if len(shared) < len(pairs):
-            continue
-        metrics = pool.metrics if len(shared) == len(pool.outcomes) else scores(shared)
-        row = _row(pool.classifier, metrics, own_gold=pool.own_gold)
-        if pool.is_baseline:
-            baselines.append(row)
-        else:
-            rivals.append((row, shared))
-    baselines.append(_row(ALWAYS_INDEPENDENT, scores(pairs.always_independent()), own_gold=False))
-    rivals.sort(key=lambda rival: -(rival[0]["metrics"]["macro_f1"] or 0))
-    tested = baselines[-1]["metrics"]["intervals"]["macro_f1"] is not None
-    rows = [row for row, _ in rivals]
-    for better, worse in _told_apart(rivals):
-        better["beats"].append(worse["classifier"])
-    _number(rows, tested=tested)
+        shared = pool.contestant.on_items_of(pairs)
+        same_gold = len(shared.sample or ()) == len(pairs.sample or ())
+        if len(shared.items) == len(pairs.items) and same_gold:
+            (baselines if pool.is_baseline else rivals).append(shared)
+    constant = pairs.sample and pairs.sample.always(INDEPENDENT)
+    baselines.append(Contestant(ALWAYS_INDEPENDENT, owner.outcomes.always(INDEPENDENT), constant))
+    contest, known = Contest(rivals), {pool.contestant: pool.metrics for pool in pools}
     return Ranking(
         kind=kind,
         pairs_of=owner.classifier,
         split=owner.split,
         collections=owner.collections,
-        pairs=len(pairs),
-        tested=tested,
-        rows=rows + baselines,
+        pairs=len(pairs.items),
+        tested=pairs.lead.has_interval,
+        corrected=pairs.reviewed is not None,
+        reviewed=pairs.sample.reviews if pairs.sample else 0,
+        reviews_to_settle=contest.reviews_to_settle(),
+        rows=ranked_rows(contest, known) + [_row(baseline, known) for baseline in baselines],
     )
 
 
-def _row(classifier: str, metrics: Metrics, *, own_gold: bool) -> Row:
+def _row(one: Contestant, known: Mapping[Contestant, Metrics]) -> Row:
+    metrics = known.get(one) or scores(one.items, one.reviewed)
     kept = {name: metrics[name] for name in ("pairs", *metrics["intervals"], "intervals")}
     return Row(
-        classifier=classifier, own_gold=own_gold, rank=None, tied=False, beats=[], metrics=kept
+        classifier=one.name, own_gold=one.own_gold, rank=None, tied=False, beats=[], metrics=kept
     )
-
-
-def _told_apart(rivals: Sequence[tuple[Row, Outcomes]]) -> Iterator[tuple[Row, Row]]:
-    """Each two rows, the better first, whose macro F1 the paired test finds different."""
-    estimates = [(row, agreement(of, Groups(of.group))["macro_f1"]) for row, of in rivals]
-    for (better, high), (worse, low) in combinations(estimates, 2):
-        if paired_test(high, low).significant:
-            yield better, worse
-
-
-def _number(rows: Sequence[Row], *, tested: bool) -> None:
-    """Start a new rank only where all above beat all below, so no order shown is luck."""
-
-    def beats(better: Row, worse: Row) -> bool:
-        if tested:
-            return worse["classifier"] in better["beats"]
-        return bool(better["metrics"]["macro_f1"] != worse["metrics"]["macro_f1"])
-
-    cuts = [
-        cut
-        for cut in range(len(rows) + 1)
-        if all(beats(better, worse) for better, worse in product(rows[:cut], rows[cut:]))
-    ]
-    for start, end in pairwise(cuts):
-        for row in rows[start:end]:
-            row["rank"], row["tied"] = start + 1, end - start > 1

@@ -9,7 +9,7 @@ Standing = Literal[
     "ranked", "sample", "hold-out", "baseline", "incomplete", "other pairs", "unfinished"
 ]
 #: The pairs that a ranking is on. A ``sample`` is what ``bench --sample`` asks.
-Extent = Literal["all pairs", "sample", "hold-out", "source pairs"]
+Extent = Literal["all pairs", "shared collections", "sample", "hold-out", "source pairs"]
 #: Those who appear in no ranking.
 APART: tuple[Standing, ...] = ("incomplete", "other pairs", "unfinished")
 
@@ -38,8 +38,9 @@ class Row(TypedDict):
     classifier: str
     own_gold: bool
     rank: int | None
-    """Shared by those that the paired test cannot set apart; None for a baseline."""
+    """One more than the number of those that beat it; None for a baseline."""
     tied: bool
+    """Whether another has the same rank. The paired test never sets such two apart."""
     beats: list[str]
     """Those that the paired test finds worse."""
     metrics: dict[str, Any]
@@ -56,6 +57,26 @@ class Ranking(TypedDict):
     pairs: int
     tested: bool
     """False where the groups are too few for intervals and ties."""
+    corrected: NotRequired[bool]
+    """Whether the order goes by ``macro_f1_corrected``, not by ``macro_f1``."""
+    reviewed: NotRequired[int]
+    """How many of these pairs are in the reviewed random sample."""
+    reviews_to_settle: NotRequired[int | None]
+    """About how many more would separate the neighbours that reviews can separate.
+
+    0 if the order is settled; None without a sample, or if more reviews would not help.
+    """
+    rows: list[Row]
+
+
+class TriadRanking(TypedDict):
+    """Judges on the very same triads, the best first."""
+
+    name: str
+    """Of the triad file."""
+    note: str
+    triads: int
+    tested: bool
     rows: list[Row]
 
 
@@ -76,6 +97,8 @@ class Board(Gold):
     collections: list[str]
     earlier: NotRequired[list[str]]
     """Those whose runs were made on the benchmark of an earlier release, which was kept."""
+    private: NotRequired[list[str]]
+    """Those that are private, and so have no runs of remote models."""
     rankings: list[Ranking]
     entries: list[Entry]
 
@@ -84,4 +107,5 @@ class Leaderboard(TypedDict):
     """The boards, and for each classifier why some of its runs are still to come."""
 
     boards: list[Board]
+    triads: NotRequired[list[TriadRanking]]
     waiting: dict[str, list[str]]

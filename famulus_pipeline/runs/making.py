@@ -44,7 +44,7 @@ def record_answers(
         "mode": spec.mode,
         "decision": spec.decide,
         "split": spec.split,
-        "sample": spec.model_dump().get("sample"),
+        "sample": spec.sample,
         "train_on": list(spec.train_on),
         "properties": answered.properties,
         "own_gold": any(same_model(spec.model or "", writer) for writer in writers),

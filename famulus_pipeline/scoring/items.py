@@ -48,6 +48,10 @@ class Items:
             return self
         return self.take(np.flatnonzero(np.isin(self.key, other.key)))
 
+    def always(self, label: str) -> Self:
+        """The same items, each answered with this label."""
+        return replace(self, predicted=np.full_like(self.predicted, self.labels.index(label)))
+
     @cached_property
     def labelled(self) -> Array:
         """Whether there is gold."""

@@ -9,6 +9,7 @@ import polars as pl
 
 from famulus_pipeline.logic.relations import FAMILIES, RELATIONS, UNANSWERED, labels_in
 from famulus_pipeline.scoring import measures
+from famulus_pipeline.scoring.correction import CORRECTED, Reviewed
 from famulus_pipeline.scoring.items import NOWHERE, Items
 from famulus_pipeline.scoring.outcomes import ANSWERS, Outcomes
 from famulus_pipeline.scoring.uncertainty import Estimate, Groups, effective_groups
@@ -17,6 +18,8 @@ Metrics = dict[str, Any]
 
 #: A model names its rules freely, so there can be as many as pairs. The commonest are kept.
 MAX_RULES = 30
+
+_UNDEFINED = Estimate(np.array([np.nan]), np.zeros(0))
 
 FAMILY_LABELS = {
     family: [label for label, relation in RELATIONS.items() if relation.family == family]
@@ -29,9 +32,9 @@ def score(predictions: pl.DataFrame, classes: Sequence[str]) -> Metrics:
     return full_metrics(Outcomes.of(predictions, classes))
 
 
-def full_metrics(outcomes: Outcomes) -> Metrics:
+def full_metrics(outcomes: Outcomes, reviewed: Reviewed | None = None) -> Metrics:
     """The scores with their intervals, the matrices and the slices."""
-    headline = scores(outcomes)
+    headline = scores(outcomes, reviewed)
     slices = {facet: _slices(outcomes, facet) for facet in outcomes.facets.columns}
     answers = np.bincount(outcomes.predicted, minlength=len(ANSWERS))
     return {
@@ -48,19 +51,22 @@ def full_metrics(outcomes: Outcomes) -> Metrics:
     }
 
 
-def scores(items: Items) -> Metrics:
-    """Every single-number score, and under ``intervals`` the 95% interval of each."""
+def scores(items: Items, reviewed: Reviewed | None = None) -> Metrics:
+    """Every single-number score, and under ``intervals`` the 95% interval of each.
+
+    The corrected scores are None unless ``reviewed`` holds these items with a sample.
+    """
+    corrected = reviewed.estimates if reviewed else dict.fromkeys(CORRECTED, _UNDEFINED)
     sizes = np.unique(items.group, return_counts=True)[1]
     return {
         "pairs": len(items),
         "groups": len(sizes),
         "effective_groups": effective_groups(sizes),
-        **with_intervals(measures.estimates(items)),
+        **_with_intervals(chain(corrected.items(), measures.estimates(items))),
     }
 
 
-def with_intervals(estimates: Iterable[tuple[str, Estimate]]) -> Metrics:
-    """These scores by name, and their ``intervals``."""
+def _with_intervals(estimates: Iterable[tuple[str, Estimate]]) -> Metrics:
     values, intervals = {}, {}
     for name, estimate in estimates:
         values[name], intervals[name] = estimate.value, estimate.interval()
@@ -137,4 +143,4 @@ def _slice(outcomes: Outcomes, *, one_label: bool) -> Metrics:
     }
     if not one_label:
         estimates["macro_f1"] = measures.agreement(outcomes, groups)["macro_f1"]
-    return {"pairs": len(outcomes), **with_intervals(estimates.items())}
+    return {"pairs": len(outcomes), **_with_intervals(estimates.items())}

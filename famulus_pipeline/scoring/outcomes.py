@@ -42,11 +42,11 @@ class Outcomes(Items):
             key=pl.struct("collection", "probe_id", "sentence_id", "gold").hash(),
             group=pl.col("group").hash(),
             probe=pl.struct("collection", "probe_id").hash(),
-            gold=_masks(predictions["gold"]),
+            gold=masks(predictions["gold"]),
             predicted=pl.col("predicted").cast(_ANSWER).to_physical(),
             swapped=pl.col("swapped").fill_null("abstain").cast(_ANSWER).to_physical(),
             confidence="confidence",
-            mimics=_masks(predictions["mimics"]),
+            mimics=masks(predictions["mimics"]),
             positive=pl.col("role") == "positive",
             near_miss=pl.col("role") == "near_miss",
             distractor=distractor,
@@ -59,18 +59,15 @@ class Outcomes(Items):
         arrays = {column.name: column.to_numpy() for column in coded}
         return cls(LABELS, classes, facets=facets, **arrays)
 
-    def always_independent(self) -> Self:
-        """The same pairs, each answered with ``independent``."""
-        return replace(
-            self,
-            predicted=np.full_like(self.predicted, UNRELATED),
-            swapped=np.full_like(self.swapped, ANSWERS.index("abstain")),
-        )
+    def always(self, label: str) -> Self:
+        unasked = np.full_like(self.swapped, ANSWERS.index("abstain"))
+        return replace(super().always(label), swapped=unasked)
 
 
-def _masks(column: pl.Series) -> pl.Expr:
-    masks = {gold: mask(labels_in(gold), LABELS) for gold in column.drop_nulls().unique()}
-    return pl.col(column.name).replace_strict(masks, default=0, return_dtype=pl.UInt8)
+def masks(column: pl.Series) -> pl.Expr:
+    """A column of gold as bit masks."""
+    bits = {gold: mask(labels_in(gold), LABELS) for gold in column.drop_nulls().unique()}
+    return pl.col(column.name).replace_strict(bits, default=0, return_dtype=pl.UInt8)
 
 
 def _same_doc(predictions: pl.DataFrame) -> pl.Expr:

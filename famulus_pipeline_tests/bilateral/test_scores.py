@@ -43,3 +43,12 @@ def test_a_rate_with_no_cases_is_none():
 def test_the_word_false_is_not_taken_for_a_true_label():
     with pytest.raises(TypeError, match="'false'"):
         score_batch(NINE_VALUES[:1], ["false"])
+
+
+def test_a_judge_that_abstains_is_also_scored_on_what_it_answered():
+    values = [GeneralizedTruthValue(*pair) for pair in ["tf", "ft", "ft", "ff", "tt", "ff"]] * 10
+    score = score_batch(values, [True, False, True, True, False, False] * 10)["classical"]
+    assert (score.coverage, score.risk) == (0.5, pytest.approx(1 / 3))
+    assert score.macro_f1 < score.macro_f1_answered == pytest.approx(2 / 3)
+    low, high = score.intervals["macro_f1_answered"]
+    assert 0.4 < low < 2 / 3 < high < 0.9

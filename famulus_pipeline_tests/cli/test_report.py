@@ -85,8 +85,8 @@ def test_one_run_shows_its_matrix_and_how_it_was_made(runs, famulus):
 def test_a_classifiers_name_stands_for_its_runs_pooled_by_board(runs, famulus):
     boards = json.loads(famulus("report", "--run", "fast", "--json").stdout)["boards"]
     assert [(board["board"], board["metrics"]["pairs"]) for board in boards] == [
-        ("constructed", 800),
         ("imported:starter", 100),
+        ("constructed", 800),
     ]
     assert runs["fast", "kepler"].run_id in famulus("report", "--run", "fast").stdout
 

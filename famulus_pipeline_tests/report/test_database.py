@@ -68,9 +68,9 @@ def test_the_view_has_one_row_for_each_board_and_classifier(runs):
         store_run(runs, "fast+split=0.7", answered(PAIRS.head(50), 1), split=0.7),
     )
     assert query(path, "SELECT board, classifier, standing, rank, own_gold FROM leaderboard") == [
+        ("generated", "fast", "ranked", 1, True),
         ("constructed", "fast", "ranked", 1, False),
         ("constructed", "fast+split=0.7", "hold-out", None, False),
-        ("generated", "fast", "ranked", 1, True),
     ]
     rescored = "SELECT pairs FROM standings WHERE ranking LIKE 'hold-out%' AND classifier = 'fast'"
     assert query(path, rescored) == [(50,)]

@@ -1,7 +1,10 @@
+from itertools import combinations
+
 import polars as pl
 import pytest
 
 from famulus_pipeline.logic.relations import LABELS
+from famulus_pipeline.report.comparison import compare
 from famulus_pipeline.report.leaderboard import (
     build_leaderboard,
     read_leaderboard,
@@ -68,12 +71,16 @@ def test_few_groups_leave_the_order_untested(run, board):
     assert ranking["rows"][0]["metrics"]["intervals"]["macro_f1"] is None
 
 
-def test_kinds_of_gold_are_never_pooled(run, tmp_path):
-    names = ["constructed", "generated", "imported:sick"]
-    records = [run("fast", KEPLER, 0.8, board=name) for name in names]
+def test_kinds_of_gold_are_never_pooled_and_rule_gold_comes_last(run, tmp_path):
+    names = ["imported:sick", "imported:by-a-model", "generated", "constructed"]
+    credits = [{"labelled_by": "people"}, {"labelled_by": "model"}, {}, {}]
+    records = [
+        run("fast", KEPLER, 0.8, board=name, credit=credit)
+        for name, credit in zip(names, credits, strict=True)
+    ]
     boards = build_leaderboard(tmp_path, records, {})["boards"]
     assert [(b["board"], b["rankings"][0]["pairs"]) for b in boards] == [(n, 1000) for n in names]
-    assert "formal relations only" in boards[0]["note"]
+    assert "formal relations only" in boards[-1]["note"]
 
 
 def test_a_classifier_that_lacks_a_collection_stands_apart(run, board):
@@ -81,6 +88,9 @@ def test_a_classifier_that_lacks_a_collection_stands_apart(run, board):
     assert ranks(found["rankings"][0]) == [("fast", 1), ("always independent", None)]
     apart = found["entries"][1]
     assert (apart["standing"], apart["missing"]) == ("incomplete", ["kirch"])
+    shared = found["rankings"][1]
+    assert (shared["kind"], shared["collections"]) == ("shared collections", ["kepler"])
+    assert ranks(shared)[:2] == [("llm:m", 1), ("fast", 2)]
 
 
 def test_an_unfinished_run_is_in_no_ranking(run, board):
@@ -181,3 +191,16 @@ def test_a_run_on_a_sample_is_ranked_with_the_others_rescored_on_its_pairs(run, 
 def test_a_sample_that_holds_every_group_is_in_the_main_ranking(run, board):
     found = board(run("lexical", KEPLER, 0.3), run("llm:a", KEPLER, 0.9, sample=5000))
     assert (len(found["rankings"]), standings(found)["llm:a"]) == (1, "ranked")
+
+
+def test_compare_never_sets_apart_two_that_share_a_rank(run, tmp_path):
+    records = [run(f"c{n}", KEPLER, 0.6 + n / 30, seed=n) for n in range(6)]
+    leaderboard = build_leaderboard(tmp_path, records, {})
+    write_leaderboard(tmp_path, leaderboard)
+    rows = leaderboard["boards"][0]["rankings"][0]["rows"][:-1]
+    for better, worse in combinations(rows, 2):
+        (found,) = compare(tmp_path, better["classifier"], worse["classifier"])
+        apart = found["differences"]["macro_f1"]["p_value"] < 0.05
+        assert apart == (worse["classifier"] in better["beats"])
+        assert better["rank"] + apart <= worse["rank"]
+    assert any(row["tied"] for row in rows) and rows[-1]["rank"] > 1

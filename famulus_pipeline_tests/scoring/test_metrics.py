@@ -208,3 +208,17 @@ def test_metrics_are_plain_json_and_do_not_depend_on_the_order_of_the_pairs():
     frame = answered(benchmark(), 0.7)
     shuffled = frame.sample(fraction=1, shuffle=True, seed=1)
     assert orjson.loads(orjson.dumps(score(frame, LABELS))) == score(shuffled, LABELS)
+
+
+@given(pairs)
+def test_f1_on_the_answered_pairs_is_that_of_a_run_on_those_alone(rows):
+    frame = predictions(*map(list, zip(*rows, strict=True)))
+    alone = score(frame.filter(pl.col("predicted").is_in(LABELS)), LABELS)
+    assert score(frame, LABELS)["macro_f1_answered"] == alone["macro_f1"]
+
+
+def test_the_risk_coverage_curve_gives_up_the_least_confident_answers_first():
+    answers = [NONE, NONE, "entails", "entails", "abstain"]
+    frame = predictions([NONE] * 5, answers, confidence=[0.9, 0.6, 0.6, None, 1.0])
+    assert score(frame, LABELS)["risk_coverage"] == [[1 / 5, 0], [3 / 5, 1 / 3], [4 / 5, 1 / 2]]
+    assert score(predictions([NONE] * 5, answers), LABELS)["risk_coverage"] == [[4 / 5, 1 / 2]]

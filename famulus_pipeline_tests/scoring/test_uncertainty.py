@@ -99,6 +99,26 @@ def test_a_few_more_mistakes_do_not_set_two_classifiers_apart(mistakes, told_apa
 
 def test_intervals_keep_their_level_where_errors_come_in_groups():
     found = simulate(Population(groups=30), draws=300)
-    assert all(0.92 <= found[name] <= 0.98 for name in ("macro_f1", "accuracy", "kappa"))
+    assert all(0.92 <= found[name] <= 0.99 for name in ("macro_f1", "accuracy", "kappa"))
     assert found["false_alarms"] <= 0.08
     assert found["naive"] < 0.7
+
+
+def twelve_sentences(*mistakes):
+    """Groups of 30 pairs, of which a single one is contradictory."""
+    gold = ["contradictory"] + ["entails", "independent", "independent"] * 120
+    answers = [*gold[: len(gold) - len(mistakes)], *mistakes]
+    return score(predictions(gold, answers, group=[str(n % 12) for n in range(361)]), LABELS)
+
+
+def test_a_class_seen_once_leaves_macro_f1_uncertain_however_many_groups_there_are():
+    gold = ["contradictory"] + ["entails", "independent"] * 500
+    assert score(predictions(gold, gold), LABELS)["intervals"]["macro_f1"][0] < 0.75
+
+
+@pytest.mark.parametrize("mistake", ["abstain", "entails"])
+def test_one_mistake_does_not_make_a_score_of_few_groups_more_certain(mistake):
+    perfect, flawed = twelve_sentences()["intervals"], twelve_sentences(mistake)["intervals"]
+    for name in ("accuracy", "macro_f1", "kappa"):
+        assert flawed[name][0] <= perfect[name][0] < 0.76
+    assert flawed["accuracy"][0] == pytest.approx(flawed["accuracy_answered"][0], abs=0.005)
