@@ -38,7 +38,7 @@ def runs_frame(records: Sequence[RunRecord], current: Collection[str]) -> pl.Dat
         **_typed(pl.String, "created_at parent version model mode decision benchmark_sha256"),
         **_typed(pl.List(pl.String), "classes train_on"),
         **_typed(pl.Float64, "split wall_time pairs_per_second latency_p50 latency_p95 cost"),
-        **_typed(pl.Int64, "sample requests cached retries tokens_in tokens_out"),
+        **_typed(pl.Int64, "sample requests cached retries tokens_in tokens_cached tokens_out"),
         **_typed(pl.String, "host python git_commit"),
         **_typed(pl.Boolean, "git_dirty"),
         **_typed(pl.String, JSON_COLUMNS),

@@ -14,7 +14,7 @@ import polars as pl
 
 from famulus_pipeline.classifiers.training import Answered
 from famulus_pipeline.llm.models import price_of, same_model
-from famulus_pipeline.llm.usage import cost
+from famulus_pipeline.llm.usage import cost_at
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.specs import ClassifierSpec
@@ -71,9 +71,7 @@ def rescore(project: Project, parent: RunRecord, gold: Mapping[str, Any]) -> Run
     frame = scan_answers(project.runs, parent.model_copy(update=gold), texts=False).collect()
     fields: dict[str, Any] = parent.model_dump() | {"parent": parent.run_id, **gold}
     if parent.model and (usage := fields["usage"]):
-        # Replies without token counts leave the cost unknown.
-        price = None if usage["uncounted"] else price_of(project, parent.model)
-        now = cost(usage["tokens_in"], usage["tokens_out"], price) if price else None
+        now = cost_at(usage, price_of(project, parent.model))
         if now != usage["cost"]:
             usage |= {"cost": now, "fresh_cost": None}
     return _scored(project, fields, frame)
