@@ -25,8 +25,8 @@ _OFFLINE = {"autoinstall_known_extensions": False}
 _LEADERBOARD = """
     CREATE OR REPLACE VIEW leaderboard AS
     SELECT * EXCLUDE (ranking, own_pairs) FROM standings WHERE own_pairs
-    ORDER BY board = 'constructed', board = 'generated', board, rank NULLS LAST,
-        coalesce(macro_f1_corrected, macro_f1) DESC, classifier
+    ORDER BY board = 'asked', board = 'constructed', board = 'generated', board,
+        rank NULLS LAST, coalesce(macro_f1_corrected, macro_f1) DESC, classifier
 """
 
 

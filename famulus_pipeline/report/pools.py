@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Extent, Gold, Standing
+from famulus_pipeline.report.standings import PROBE_ONLY, Entry, Extent, Gold, Standing, precedence
 from famulus_pipeline.runs.record import RunRecord
 from famulus_pipeline.runs.reviewed import load_sample, with_sample
 from famulus_pipeline.runs.store import load_shareable, scan_answers
@@ -140,9 +140,7 @@ class Pool:
 def pools_by_board(runs_dir: Path, records: Iterable[RunRecord]) -> dict[str, list[Pool]]:
     """These runs pooled by classifier, for each board, in the order in which they are shown."""
     grouped: dict[str, dict[str, list[RunRecord]]] = defaultdict(lambda: defaultdict(list))
-    for record in sorted(
-        records, key=lambda run: (_precedence(run), run.board, run.classifier, run.collection)
-    ):
+    for record in sorted(records, key=_place):
         grouped[record.board][record.classifier].append(record)
     return {
         board: [Pool(runs_dir, runs) for runs in classifiers.values()]
@@ -150,8 +148,6 @@ def pools_by_board(runs_dir: Path, records: Iterable[RunRecord]) -> dict[str, li
     }
 
 
-def _precedence(run: RunRecord) -> int:
-    """Gold about meaning comes first, that of people before all. Rule gold tests form alone."""
-    if run.board in ("generated", "constructed"):
-        return 2 if run.board == "generated" else 3
-    return 0 if run.credit.get("labelled_by") == "people" else 1
+def _place(run: RunRecord) -> tuple[int, bool, str, str, str]:
+    by_people = run.board.startswith("imported") and run.credit.get("labelled_by") == "people"
+    return precedence(run.board), not by_people, run.board, run.classifier, run.collection

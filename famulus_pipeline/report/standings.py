@@ -14,6 +14,11 @@ Extent = Literal["all pairs", "shared collections", "sample", "hold-out", "sourc
 APART: tuple[Standing, ...] = ("incomplete", "other pairs", "unfinished")
 
 
+def precedence(board: str) -> int:
+    """Gold about meaning comes first. Rule gold tests form alone, and marked hits are few."""
+    return {"generated": 1, "constructed": 2, "asked": 3}.get(board, 0)
+
+
 class Entry(TypedDict):
     """A classifier's runs on one board, pooled and scored on all the pairs that they have."""
 
