@@ -97,8 +97,10 @@ class Cluster(Table):
 class Search(Table):
     """How ``ask`` draws its shortlist."""
 
-    embeddings: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embeddings: str = "sentence-transformers/LaBSE"
     """A model or its folder, used where the nli extra is installed. Empty for words alone."""
+    embed_up_to: Count = 20_000
+    """A search among more sentences than this embeds only the candidates for each claim."""
 
 
 class Section(Table):
