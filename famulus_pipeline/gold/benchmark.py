@@ -43,7 +43,9 @@ def assemble(
     boards do not change by a trial with a model.
     """
     accepted = {pair: v for pair, v in verdicts.items() if v.gold_status != "rejected"}
-    sentences, probes = _with_reviewed(name, sentences.select(SENTENCE_CONTENT), probes, accepted)
+    # A rejected pair of a random sample stays too, or only the errors would drop out of it.
+    staying = accepted | {pair: v for pair, v in verdicts.items() if v.board}
+    sentences, probes = _with_reviewed(name, sentences.select(SENTENCE_CONTENT), probes, staying)
     sources = probes.join(sentences, left_on="sentence_id", right_on="id").sort("probe_id")
 
     # Inconsistent cells keep a probe out, until a person has given it a label.
@@ -58,7 +60,9 @@ def assemble(
     )
     boards = sources.with_columns(board=board).sort("board", "probe_id").partition_by("board")
     pools = {"generated": pool.filter(~pl.col("id").is_in(list(non_statements)))}
-    pairs = [_pairs(own, sentences, pools.get(own["board"][0], pool), task) for own in boards]
+    pairs = [
+        _pairs(own, sentences, pools.get(own["board"][0], pool), task, verdicts) for own in boards
+    ]
     return Benchmark(sentences, probes, pl.concat([PAIRS.to_frame(), *pairs]))
 
 
@@ -82,10 +86,10 @@ def _with_reviewed(
     name: str,
     sentences: pl.DataFrame,
     probes: pl.DataFrame,
-    accepted: Mapping[tuple[str, str], Verdict],
+    verdicts: Mapping[tuple[str, str], Verdict],
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Add the reviewed pairs that a changed page or generator has taken away."""
-    kept = {pair: v.source for pair, v in accepted.items() if v.collection == name and v.source}
+    kept = {pair: v.source for pair, v in verdicts.items() if v.collection == name and v.source}
     if not kept:
         return sentences, probes
     texts = probes.join(sentences, left_on="sentence_id", right_on="id").select("reading", "probe")
@@ -100,7 +104,11 @@ def _with_reviewed(
 
 
 def _pairs(
-    sources: pl.DataFrame, sentences: pl.DataFrame, pool: pl.DataFrame, task: Task
+    sources: pl.DataFrame,
+    sentences: pl.DataFrame,
+    pool: pl.DataFrame,
+    task: Task,
+    reviewed: Iterable[tuple[str, str]],
 ) -> pl.DataFrame:
     """The pairs of one board."""
     texts = sentences.select("language", "document", sentence_id="id", sentence="reading")
@@ -129,7 +137,7 @@ def _pairs(
     role = pl.when(pl.col("near_miss").is_null()).then(pl.lit("positive"))
     assumed = pl.when(same_doc).then(pl.lit("assumed:same_doc")).otherwise(pl.lit("assumed"))
     pairs = (
-        draw_lists(sources, pool, task)
+        draw_lists(sources, pool, task, reviewed)
         .join(of_probe, on="probe_id")
         .join(texts, on="sentence_id")
         .with_columns(

@@ -7,8 +7,8 @@ only in the few lists that enter just before it, and the answers paid for elsewh
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
@@ -27,7 +27,6 @@ class _Sentence(NamedTuple):
     id: str
     document: str
     words: str
-    language: str
 
 
 class _Ring:
@@ -59,22 +58,33 @@ def _words(text: str) -> str:
     return text.casefold().strip(" .;:!")
 
 
-def draw_lists(sources: pl.DataFrame, pool: pl.DataFrame, task: Task) -> pl.DataFrame:
+def draw_lists(
+    sources: pl.DataFrame, pool: pl.DataFrame, task: Task, reviewed: Iterable[tuple[str, str]] = ()
+) -> pl.DataFrame:
     """For each probe, its source sentence at a seeded position among distractors from ``pool``.
 
     ``sources`` has ``probe_id``, ``probe``, ``uses``, ``sentence_id``, ``reading``, ``document``
     and ``language``. A distractor in another language would give itself away. One that is true by
     meaning alone is not independent of any probe, and a judge who saw that would lose by it.
+
+    A distractor among the ``reviewed`` pairs of sentence and probe stays in its list when the
+    pool grows, so that a reviewed sample does not shrink.
     """
-    candidates = pool.select("id", "document", "reading", "language").iter_rows()
+    probes_of = defaultdict(list)
+    for reading, probe in reviewed:
+        probes_of[reading].append(probe)
     members: dict[tuple[str, str | None], list[_Sentence]] = defaultdict(list)
-    for sentence in sorted(
-        _Sentence(short_id(task.seed, "ring", id_), id_, document, _words(reading), language)
-        for id_, document, reading, language in candidates
-        if not (may_be_necessary(reading) or _THEOREM.search(reading.lower()))
+    pinned = defaultdict(list)
+    candidates = pool.select("id", "document", "reading", "language").iter_rows()
+    for rank, id_, document, reading, language in sorted(
+        (short_id(task.seed, "ring", row[0]), *row) for row in candidates
     ):
-        members[sentence.language, sentence.document].append(sentence)
-        members[sentence.language, None].append(sentence)
+        sentence = _Sentence(rank, id_, document, _words(reading))
+        for probe in probes_of.get(reading, ()):
+            pinned[probe].append(sentence)
+        if not (may_be_necessary(reading) or _THEOREM.search(reading.lower())):
+            members[language, document].append(sentence)
+            members[language, None].append(sentence)
     rings = defaultdict(lambda: _Ring([]), {key: _Ring(own) for key, own in members.items()})
 
     # A sentence that has gold of its own with this probe text cannot be assumed independent of it.
@@ -82,21 +92,38 @@ def draw_lists(sources: pl.DataFrame, pool: pl.DataFrame, task: Task) -> pl.Data
     for probe, reading in sources.select("probe", "reading").iter_rows():
         labelled[probe].add(_words(reading))
 
-    rows = []
+    lists = []
+    placed: set[tuple[str, str]] = set()
     columns = ["probe_id", "probe", "uses", "sentence_id", "document", "language"]
     for probe_id, probe, uses, source_id, document, language in sources.select(columns).iter_rows():
         rank = short_id(task.seed, "entry", probe_id)
         fitting = _Fitting(probe, uses or [], labelled[probe])
         near = rings[language, document].walk(rank)
         far = rings[language, None].walk(rank, without=document)
-        distractors = chain(
-            islice(filter(fitting, near), task.same_doc_distractors),
-            islice(filter(fitting, far), task.other_doc_distractors),
-        )
-        ids = [distractor.id for distractor in distractors]
+        same = list(islice(filter(fitting, near), task.same_doc_distractors))
+        other = list(islice(filter(fitting, far), task.other_doc_distractors))
+        lists.append((probe_id, probe, source_id, document, rank, fitting, same, other))
+        if probe in pinned:
+            placed.update((probe, each.words) for each in same + other)
+
+    # Only now, since two lists may have the same probe, and a pair needs a place in just one.
+    rows = []
+    for probe_id, probe, source_id, document, rank, fitting, same, other in lists:
+        for lost in pinned.get(probe, ()):
+            if (probe, lost.words) not in placed and fitting(lost):
+                placed.add((probe, lost.words))
+                _put_back(lost, same if lost.document == document else other, pinned[probe])
+        ids = [distractor.id for distractor in same + other]
         ids.insert(int(rank, 16) % (len(ids) + 1), source_id)
         rows += [(probe_id, id_, position) for position, id_ in enumerate(ids)]
     return pl.DataFrame(rows, schema=_LISTS, orient="row")
+
+
+def _put_back(lost: _Sentence, drawn: list[_Sentence], pinned: Sequence[_Sentence]) -> None:
+    """In place of the last distractor that has no verdict, if there is one."""
+    reviewed = {sentence.words for sentence in pinned}
+    if free := [index for index, each in enumerate(drawn) if each.words not in reviewed]:
+        drawn[free[-1]] = lost
 
 
 class _Fitting:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from famulus_pipeline.gold.benchmark import assemble
+from famulus_pipeline.gold.distractors import draw_lists
 from famulus_pipeline.project.settings import Task
 from famulus_pipeline.project.tables import PROBES, conform
 
@@ -114,3 +115,15 @@ def test_what_may_be_true_by_meaning_alone_is_no_distractor():
     ]
     sentences = sentences_of("aaabbb").with_columns(reading=pl.Series(readings))
     assert set(pairs_of(sentences).filter(role="distractor")["sentence"]) == set(readings[:2])
+
+
+def test_reviewed_distractors_change_no_list_and_stay_when_the_pool_grows():
+    few, many = sentences_of("ab" * 10), sentences_of("ab" * 100)
+    sources = probe_each(few).join(few, left_on="sentence_id", right_on="id")
+    before = draw_lists(sources, few, Task())
+    sample = pairs_of(few).filter(role="distractor").sample(30, seed=0)
+    reviewed = sample.select("sentence", "probe").rows()
+    assert draw_lists(sources, few, Task(), reviewed).equals(before)
+    after = draw_lists(sources, many, Task(), reviewed)
+    assert len(after) == len(before)
+    assert len(sample.join(after, on=["probe_id", "sentence_id"])) == 30
