@@ -1,25 +1,26 @@
-"""Tables as users save them: CSV, TSV or JSON Lines, told apart by their content."""
+"""Tables as users save them: CSV, TSV, JSON or a workbook, told apart by their content."""
 
 import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.files import read_text
-
-MAX_MEGABYTES = 200
+from famulus_pipeline.project.table_cells import read_record
+from famulus_pipeline.project.table_text import table_texts
 
 # The earlier wins a tie, so that a table of one column keeps the commas in its text.
 _SEPARATORS = "\t;,|"
 _MAX_TITLE_LINES = 50
-_FENCED = re.compile(r"\s*+```[\w-]*+[ \t]*+(\n.*\n)```\s*+", re.DOTALL)
+_LINES_BELOW_A_TITLE = 3
+_JSON_FORMS = "Write one whole object, in braces, on each line, or one array of objects."
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,9 @@ class Row:
     path: Path
     line: int
     values: Mapping[str, Any]
-    """Strings, or in JSON Lines any JSON value."""
+    """Strings, or in JSON any JSON value."""
+    unit: str = "line"
+    """What ``line`` counts: in a JSON array, each record."""
 
     def text(self, column: str) -> str:
         """The value without the space around it; empty if it is missing or null."""
@@ -46,7 +49,7 @@ class Row:
 
     def error(self, cause: str) -> InputError:
         """An error that names this row."""
-        return InputError(f"{self.path}, line {self.line}: {cause}")
+        return InputError(f"{self.path}, {self.unit} {self.line}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -68,20 +71,38 @@ def keyword(text: str) -> str:
 
 def read_rows(path: Path, *columns: str) -> list[Row]:
     """The rows of a table that has at least these columns."""
-    return parse_sheet(read_limited(path), path, [columns]).rows
+    return parse_sheet(read_limited(path, [columns]), path, [columns]).rows
 
 
-def read_limited(path: Path) -> str:
+def read_limited(path: Path, layouts: Sequence[Sequence[str]] = ()) -> str:
     """The text of a user's file, if it is within the size limit.
 
-    A Markdown code fence around it, as copied from a chat, is blanked, so lines keep their numbers.
+    Of a workbook, that is the one sheet which has the columns of one of the layouts.
     """
-    if path.is_file() and path.stat().st_size > MAX_MEGABYTES * 1_000_000:
-        raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB. Split it.")
-    text = read_text(path)
-    if fenced := _FENCED.fullmatch(text):
-        return "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
-    return text
+    sheets = {name: text for name, text in table_texts(path).items() if text.strip()}
+    if len(sheets) > 1:
+        headed = [name for name, text in sheets.items() if _find_header(_opening(text), layouts)]
+        if len(headed) != 1:
+            raise InputError(
+                f"{path} has the sheets {', '.join(headed or sheets)}, and it is not clear which "
+                "one is meant. Hide the others, or save that one as a file of its own."
+            )
+        return sheets[headed[0]]
+    return next(iter(sheets.values()), "")
+
+
+def is_table(text: str, layouts: Sequence[Sequence[str]]) -> bool:
+    """Whether a text that may also be a plain list of sentences is a table of these layouts."""
+    if text.lstrip().startswith('{"'):
+        return True
+    if not (found := _find_header(lines := _opening(text), layouts)):
+        return False
+    *titles, line = (line.strip() for line in lines[: found.index + 1])
+    # A lone word below sentences is a heading within a list, and must not hide those above it.
+    below_sentences = found.words < 2 and any(title.endswith(".") for title in titles)
+    return not (line.endswith(".") or below_sentences) and (
+        found.words > 1 or not titles or " " not in line
+    )
 
 
 def parse_sheet(
@@ -91,18 +112,44 @@ def parse_sheet(
 
     With ``unnamed``, a table of exactly those columns needs no header.
     """
+    if re.match(r"\s*(\{|\[\s*\{)", text):
+        return _json_sheet(text, path, layouts)
     # Not splitlines(): a sentence may hold a form feed or U+2028.
     lines = list(io.StringIO(text))
-    if re.match(r"\s*(\{|\[\s*\{)", text):
-        return _json_sheet(lines, path, layouts)
-    for number, line in enumerate(lines[:_MAX_TITLE_LINES], 1):
-        for separator in _SEPARATORS:
-            header = [keyword(name.strip().strip('"')) for name in line.split(separator)]
-            if layout := _layout_of(header, layouts):
-                return Sheet(layout, list(_rows(lines, number - 1, separator, path)))
+    if found := _find_header(lines[:_MAX_TITLE_LINES], layouts):
+        return Sheet(found.layout, list(_rows(lines, found.index, found.separator, path)))
     if unnamed and (separator := _separator_giving(len(unnamed), lines)):
         return Sheet(None, list(_rows(lines, 0, separator, path, unnamed)))
     raise InputError(f"{path} has no header row with the columns {', '.join(layouts[0])}. Add one.")
+
+
+class _Header(NamedTuple):
+    index: int
+    separator: str
+    layout: Sequence[str]
+    words: int
+    """How many of its cells are a single word, as names of columns mostly are."""
+
+
+def _opening(text: str) -> list[str]:
+    return list(islice(io.StringIO(text), _MAX_TITLE_LINES))
+
+
+def _find_header(lines: Sequence[str], layouts: Sequence[Sequence[str]]) -> _Header | None:
+    """The first line that names a layout's columns, unless it is a title, such as "Claim"."""
+    best, below = None, 0
+    for index, line in enumerate(lines):
+        below += bool(best and line.strip(_SEPARATORS + " \n"))
+        if below > _LINES_BELOW_A_TITLE:
+            break
+        for separator in _SEPARATORS:
+            cells = [cell.strip().strip('"') for cell in line.split(separator)]
+            if layout := _layout_of([keyword(cell) for cell in cells], layouts):
+                words = sum(cell.isidentifier() for cell in cells)
+                if not best or (words > best.words and not any(c.endswith(".") for c in cells)):
+                    best = _Header(index, separator, layout, words)
+                break
+    return best
 
 
 def _layout_of(names: Sequence[str], layouts: Sequence[Sequence[str]]) -> Sequence[str] | None:
@@ -127,11 +174,11 @@ def _rows(
     """The rows from ``start`` on. Unless a header is given, the first record is it."""
     while start < len(lines):
         try:
-            cells, length = _record(lines, start, separator, len(header))
+            cells, length = read_record(lines, start, separator, header)
         except csv.Error as error:
             raise InputError(
                 f"{path}, line {start + 1}: broken quotation marks or an overlong cell ({error}). "
-                'Put the whole cell in "..." and double each " inside it.'
+                'Delete a stray ", or put the whole cell in "..." and double each " inside it.'
             ) from error
         row = Row(path, start + 1, dict(zip(header, cells, strict=False)))
         start += length
@@ -163,30 +210,19 @@ def _repeats(header: Sequence[str], cells: Sequence[str]) -> bool:
     )
 
 
-def _record(lines: Sequence[str], start: int, separator: str, width: int) -> tuple[list[str], int]:
-    """The cells of the record at ``start``, and the number of lines that it takes."""
-    plain = lines[start].rstrip("\n").split(separator)
-    if '"' not in lines[start]:
-        return plain, 1
-    rest = (lines[index] for index in range(start, len(lines)))
-    reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=True)
-    # Spreadsheets quote their TSV; published sets do not, and a sentence may open with a quote.
-    complete = separator == "\t" and len(plain) == width
-    try:
-        cells = next(reader)
-    except csv.Error:
-        if complete:
-            return plain, 1
-        raise
-    taken = lines[start : start + reader.line_num]
-    whole_rows = len(taken) > 1 and all(line.count("\t") + 1 == width for line in taken)
-    return (plain, 1) if complete and (whole_rows or len(cells) != width) else (cells, len(taken))
-
-
-def _json_sheet(lines: Sequence[str], path: Path, layouts: Sequence[Sequence[str]]) -> Sheet:
-    rows = [_json_row(line, path, number) for number, line in enumerate(lines, 1) if line.strip()]
+def _json_sheet(text: str, path: Path, layouts: Sequence[Sequence[str]]) -> Sheet:
+    if text.lstrip().startswith("["):
+        records = enumerate(_json(text, path, 1), 1)
+        rows = [_json_row(Row(path, number, record, "record")) for number, record in records]
+    else:
+        lines = ((n, line) for n, line in enumerate(io.StringIO(text), 1) if line.strip())
+        rows = [_json_row(Row(path, n, _json(line.rstrip(), path, n))) for n, line in lines]
     preamble: Mapping[str, Any] = {}
-    if "format" in rows[0].values and not rows[0].values.keys() & set(layouts[0]):
+    if (
+        "format" in rows[0].values
+        and not _layout_of(list(rows[0].values), layouts)
+        and not rows[0].values.keys() & set(layouts[0])
+    ):
         preamble = rows.pop(0).values
     layout = _layout_of(list(rows[0].values), layouts) if rows else layouts[0]
     if layout is None:
@@ -194,12 +230,15 @@ def _json_sheet(lines: Sequence[str], path: Path, layouts: Sequence[Sequence[str
     return Sheet(layout, rows, preamble)
 
 
-def _json_row(line: str, path: Path, number: int) -> Row:
-    remedy = "JSON Lines has one whole object, in braces, on each line."
+def _json(text: str, path: Path, first_line: int) -> Any:
     try:
-        content = orjson.loads(line)
+        return orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        raise InputError(f"{path}, line {number}: not JSON ({error.msg}). {remedy}") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path}, line {number}: not an object. {remedy}")
-    return Row(path, number, {keyword(key): value for key, value in content.items()})
+        line = first_line + error.lineno - 1
+        raise InputError(f"{path}, line {line}: not JSON ({error.msg}). {_JSON_FORMS}") from error
+
+
+def _json_row(row: Row) -> Row:
+    if not isinstance(row.values, dict):
+        raise row.error(f"not an object. {_JSON_FORMS}")
+    return replace(row, values={keyword(key): value for key, value in row.values.items()})

@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.rows import MAX_MEGABYTES, parse_sheet, read_rows
+from famulus_pipeline.project.rows import is_table, parse_sheet, read_rows
+from famulus_pipeline.project.table_text import MAX_MEGABYTES
 
 
 @pytest.fixture
@@ -17,7 +19,7 @@ def table(home):
 
     def read(content):
         path = home / "table"
-        path.write_bytes(content.encode())
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return [(r.line, r.text("name"), r.text("long_note")) for r in read_rows(path, "name")]
 
     return read
@@ -34,6 +36,9 @@ def table(home):
         ("sep=;\n;name;long_note\n\n;Mars;red, small\n;name;long_note\n", 4),
         ('name, long_note\nMars, "red, small"\n', 2),
         ('\n{"Name": "Mars", "long note": "red, small", "moons": [1, 2]}\n\n', 2),
+        ('[\n {"name": "Mars",\n  "long_note": "red, small"}\n]', 1),
+        ('Name\n\nname,long_note\nMars,"red, small"\n', 4),
+        ('Name, as it is used\nname,long_note\nMars,"red, small"\n', 3),
         ('{"format": 1}\n{"name": "Mars", "long_note": "red, small"}\n', 2),
     ],
 )
@@ -70,7 +75,13 @@ def test_a_single_column_keeps_its_commas(table):
         ('name,long_note\nIo,x\nMars,"red\nVenus,y\n', "line 3: broken quotation marks"),
         ("name,Name\nMars,Ares\n", "line 1: two columns are named 'name'"),
         ('{"name": "Io"}\n{"name": \n', "line 2: not JSON"),
-        ('[{"name": "Io"}]', "line 1: not an object"),
+        ('[{"name": "Io"}, 3]', "record 2: not an object"),
+        ('name,long_note\n"Mars,red\nIo,small\nVenus",bright\n', "line 2: .* on to line 4"),
+        ('name, long_note\nMars, "red\nVenus, bright"\n', "line 2: .* on to line 3"),
+        ('name\n"Mars is red.\nIo is small."\n', "line 2: .* on to line 3"),
+        ("name\nWürfel\n".encode() + "Größe\n".encode("cp1252"), "Save it as UTF-8"),
+        ("name\nWürfel\n".encode("mac_roman"), "Save it as UTF-8"),
+        (b"PK\x03\x04 and no more", "cannot be read as a workbook"),
         ('{"nmae": "Io"}\n{"name": "Mars"}\n', "line 1: each object needs the keys name"),
         ('{"name": ["Io"]}', "line 1: name must be text"),
     ],
@@ -95,10 +106,60 @@ CELLS = st.text('ab ,;|"\nä\u2028', max_size=8).map(lambda text: f"x{text}y")
 def test_what_a_spreadsheet_writes_comes_back(records, separator):
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator, lineterminator="\n").writerows(["abc", *records])
-    sheet = parse_sheet(saved.getvalue(), None, ["abc"])
+    try:
+        sheet = parse_sheet(saved.getvalue(), None, ["abc"])
+    except InputError:
+        # Only what may as well be rows between two stray quotation marks is refused.
+        assert any("\n" in c and c.count(separator) > 1 for cells in records for c in cells)
+        return
     assert [tuple(row.values.values()) for row in sheet.rows] == records
 
 
 def test_reading_rows_loads_no_dataframe_library():
     code = "import sys, famulus_pipeline.project.rows; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_excels_encodings_give_the_same_text(table, encoding):
+    content = "name;long_note\r\nGröße;„l’œuvre à côté“\r\n".encode(encoding)
+    assert table(content) == [(2, "Größe", "„l’œuvre à côté“")]
+
+
+def test_old_type_in_utf8_is_not_taken_for_another_encoding(table):
+    assert table("name\nſͤꝛ\ue8bf▽☿ÃŸ\n") == [(2, "ſͤꝛ\ue8bf▽☿ÃŸ", "")]
+
+
+def test_quotation_marks_that_were_typed_as_text_stay_text(table):
+    assert table('name,long_note\n"Io" is small,a 5" lens "B\nMars,"red,\nsmall, far"\n') == [
+        (2, '"Io" is small', 'a 5" lens "B'),
+        (3, "Mars", "red,\nsmall, far"),
+    ]
+
+
+def test_a_workbook_gives_its_one_table_with_the_numbers_of_its_rows(home):
+    def save(*names):
+        with xlsxwriter.Workbook(home / "book.xlsx") as book:
+            book.add_worksheet("Read me").write("A1", "Planets")
+            for sheet in map(book.add_worksheet, names):
+                sheet.write_row("B3", ["Name", "Moons"])
+                sheet.write_row("B4", ['"Mars",\nthe red', 2])
+                sheet.write_row("B6", ["Io", 0.5])
+        return [(r.line, r.text("name"), r.text("moons")) for r in read_rows(book.filename, "name")]
+
+    assert save("Inner") == [(4, '"Mars", the red', "2"), (6, "Io", "0.5")]
+    with pytest.raises(InputError, match="has the sheets Inner, Outer"):
+        save("Inner", "Outer")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Checked on 3 May.\n\nclaim\tlabel\nMars is red.\ttrue\n", True),
+        ("Our list\nClaim\nMars is red.\n", True),
+        ("Mars is red.\nClaim\nIo is small.\n", False),
+        ("Mars is red\nEach thesis, claim, or guess is open to doubt\n", False),
+    ],
+)
+def test_a_table_under_a_title_is_told_from_a_list_of_sentences(text, expected):
+    assert is_table(text, [["claim"]]) == expected
