@@ -12,6 +12,7 @@ def import_gold(
     *,
     collection: str,
     language: str | None = None,
+    labels: list[str] | None = None,
     swap_half: bool = False,
     credit: str | None = None,
     licence: str | None = None,
@@ -24,11 +25,14 @@ def import_gold(
     Parameters
     ----------
     file
-        CSV, TSV or JSON Lines with sentence, probe, label; or SICK, GLUE, FraCaS, XNLI or MED.
+        A table (CSV, TSV, xlsx or JSON) with sentence, probe, label; an export of Label Studio or
+        Argilla; or SICK, GLUE, FraCaS, XNLI, SNLI or MED.
     collection
-        Its name. An earlier import of that name is replaced.
+        Its name. An earlier import of that name is replaced; its credit, licence and labeller stay.
     language
         A code such as de: which language to take from the file, or which one it is in.
+    labels
+        The words that the numbers 0, 1, 2... stand for, as in: entailment neutral contradiction.
     swap_half
         Turn a seeded half of the pairs round, for sets whose stronger sentence always comes first.
     credit
@@ -40,11 +44,12 @@ def import_gold(
     distractors
         Put each sentence among others of the set, which are assumed to be unrelated to its probe.
     private
-        Keep the text from remote models and out of reports.
+        Keep the text from remote models and out of reports and git.
     """
     from famulus_pipeline.cli.declare import declare_and_refresh
     from famulus_pipeline.gold.imports.destination import Destination
     from famulus_pipeline.gold.imports.intake import account, take_in
+    from famulus_pipeline.gold.imports.reviewed import review_of
     from famulus_pipeline.pipeline.manifest import Partition
     from famulus_pipeline.pipeline.scope import Scope
     from famulus_pipeline.project.folder import Project
@@ -58,14 +63,18 @@ def import_gold(
         credit=credit,
         licence=licence,
         labelled_by=labelled_by,
+        labels=labels or (),
+        earlier=destination.earlier,
     )
-    name, replaces = destination.name, destination.path.exists()
+    name, replaces = destination.name, destination.known is not None
     with destination.holding(intake):
         declare_and_refresh(
             project,
             destination.declare,
             lambda _: Scope([Partition("benchmark", name)]),
-            lambda _: print(f"{name}: " + "\n".join(account(intake))),
+            lambda state: print(
+                f"{name}: " + "\n".join(account(intake, review_of(state.project, name)))
+            ),
         )
     say(
         f"{'Replaced' if replaces else 'Wrote'} {destination.gold}. "

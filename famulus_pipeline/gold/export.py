@@ -10,7 +10,7 @@ import polars as pl
 from famulus_pipeline.corpus.store import all_sentences
 from famulus_pipeline.gold.checksums import seal
 from famulus_pipeline.gold.edits import benchmark_file, take_in_edits
-from famulus_pipeline.gold.verdicts import Texts, Verdict, read_verdicts, standing
+from famulus_pipeline.gold.verdicts import Texts, Verdict, current_verdicts, read_verdicts
 from famulus_pipeline.logic.relations import impossible_cells
 from famulus_pipeline.project.files import write_json
 from famulus_pipeline.project.folder import Project
@@ -31,7 +31,10 @@ def write_benchmark(
     path = benchmark_file(project)
     while True:
         saved, verdicts = _stamp(path), read_verdicts(project)
-        holding, revisions = standing(verdicts), Counter(verdict.pair for verdict in verdicts)
+        holding, revisions = (
+            current_verdicts(verdicts),
+            Counter(verdict.pair for verdict in verdicts),
+        )
         sentences = [
             sentence
             for name, collection in collections.items()

@@ -35,6 +35,8 @@ class About(BaseModel):
     form: str = ""
     file: str = ""
     sha256: str = ""
+    labels: list[str] = Field(default_factory=list)
+    """The words that the file's numbers stood for."""
     swap_seed: int | None = None
     repeats: int = 0
     both_ways: int = 0
@@ -80,7 +82,8 @@ def write_imported(path: Path, about: About, pairs: Iterable[Pair]) -> None:
                 "mimics": pair.mimics,
                 "conflict": pair.conflict,
             }
-            file.write(b"\n" + orjson.dumps({key: value for key, value in record.items() if value}))
+            said = {key: value for key, value in record.items() if value}
+            file.write(b"\n" + orjson.dumps({**said, **pair.extra}))
         file.write(b"\n")
 
 

@@ -5,8 +5,11 @@ import pytest
 from famulus_pipeline.gold.imported import read_about
 from famulus_pipeline.gold.imports.destination import Destination
 from famulus_pipeline.gold.imports.intake import take_in
+from famulus_pipeline.logic.relations import gold_of
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.runs.record import run_ids
+from famulus_pipeline.runs.store import load_run
 
 TABLE = """Our pairs;;
 Sentence;Probe;Label
@@ -82,4 +85,56 @@ def test_private_text_does_not_stay_in_a_collection_that_was_not_made_private(ta
     private = Destination.of(project, "mine", private=True)
     with pytest.raises(FamulusError), private.holding(take_in(table, credit="second")):
         raise FamulusError("The build failed.")
-    assert read_about(private.path).credit == "first"
+    assert read_about(project.data / "imported/mine.jsonl").credit == "first"
+    assert not private.path.exists()
+
+
+def test_a_second_import_keeps_the_origin_and_counts_what_is_scored(famulus, table, home):
+    origin = ["--credit", "The seminar", "--licence", "CC0", "--labelled-by", "people"]
+    famulus("import", table, "--collection", "mine", *origin)
+    benchmark = json.loads((path := home / "data/benchmark.json").read_text("utf-8"))
+    edits = {
+        "Ein Baum blüht.": "verified",
+        "Die Uhr geht.": "verified",
+        "Der Turm ist alt.": "rejected",
+    }
+    for probe in (each for sentence in benchmark["sentences"] for each in sentence["attributes"]):
+        probe["gold_status"] = edits.get(probe["probe"], probe["gold_status"])
+    path.write_text(json.dumps(benchmark), encoding="utf-8")
+    assert famulus("bench", "--classifier", "lexical").returncode == 0
+
+    rows = [row for row in TABLE.splitlines() if "Eiche" not in row and "Uhr" not in row]
+    table.write_text("\n".join(rows), encoding="utf-8")
+    again = famulus("import", table, "--collection", "mine")
+    assert "mine: 3 pairs to score" in again.stdout
+    assert "2  more kept from an earlier import" in again.stdout
+    about = read_about(home / "data/imported/mine.jsonl")
+    assert (about.credit, about.licence, about.labelled_by) == ("The seminar", "CC0", "people")
+    famulus("bench", "--classifier", "lexical")
+    records = [load_run(home / "runs", run_id) for run_id in run_ids(home / "runs")]
+    assert max(records, key=lambda record: record.created_at).metrics["pairs"] == 3
+
+
+def test_the_credit_of_a_published_set_does_not_pass_to_another_file(table, home):
+    (home / "sick").write_text("sentence_A\tsentence_B\tentailment_label\nA\tB\tNEUTRAL")
+    about = take_in(table, earlier=take_in(home / "sick").about).about
+    assert (about.credit, about.labelled_by) == ("", "unstated")
+
+
+def test_other_columns_are_stored_with_their_pair(famulus, table, home):
+    table.write_text("Shelf mark,sentence,probe,label,note\nMs 7,Es taut.,Es friert.,1,\n")
+    assert famulus("import", table, "--collection", "a", "--labels", "entails", "contrary").stdout
+    [pair] = take_in(home / "data/imported/a.jsonl").pairs
+    assert (pair.labels, pair.extra) == ({"contrary"}, {"shelf_mark": "Ms 7"})
+
+
+@pytest.mark.parametrize(
+    "case", ["excel-cp1252", "glue-snli-ragged", "hf-numeric-labels", "labelstudio-json"]
+)
+def test_files_as_other_programs_save_them(shared, case):
+    expected = json.loads((shared / "cases" / case / "expect.json").read_text("utf-8"))
+    _, _, file, *options = expected["command"].split()
+    pairs = take_in(shared / "cases" / case / file, labels=options[3:]).pairs
+    gold = {pair.sentence: gold_of(pair.labels) for pair in pairs}
+    assert list(gold) == expected["must_contain"]
+    assert gold.items() >= expected.get("labels", {}).items()

@@ -4,9 +4,9 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from famulus_pipeline.logic.near_misses import NEAR_MISSES
 from famulus_pipeline.logic.relations import LABELS, converse, labels_fitting
@@ -15,6 +15,9 @@ from famulus_pipeline.project.rows import Row, keyword
 Labeller = Literal["people", "model", "unstated"]
 
 PLAIN = ("sentence", "probe", "label")
+#: A label that is given as a number, perhaps as a spreadsheet writes it.
+NUMBER = re.compile(r"(-?[0-9]{1,9})(?:[.,]0+)?")
+_READ = {*PLAIN, "language", "rule", "near_miss", "mimics", "conflict", ""}
 
 #: A three-way label tells what holds if S is true, and so settles the cells TT and TF only.
 ENTAILMENT = frozenset(labels_fitting({"TF": True}))
@@ -44,6 +47,8 @@ class Pair:
     mimics: str = ""
     conflict: bool = False
     """Its judgements exclude each other. ``labels`` then holds all that any of them allows."""
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The row's other columns, such as an id or a source. They are stored, and change no score."""
 
     def swapped(self) -> Self:
         """The same gold, with sentence and probe in each other's place."""
@@ -69,6 +74,8 @@ class Source:
     """Rows that hold no gold, by reason."""
     one_language: bool = False
     """Whether the set has a version for each language, so that a collection must not mix them."""
+    unit: str = "line"
+    """What the ``line`` of its pairs counts."""
 
 
 def tidy(text: str) -> str:
@@ -81,7 +88,12 @@ def pair_in(
 ) -> Pair:
     """The pair that a row holds in the first two of these columns."""
     sentence, probe = (tidy(row.required(column)) for column in columns[:2])
-    return Pair(row.line, sentence, probe, labels, language, rule)
+    extra = {
+        name: value.strip() if isinstance(value, str) else value
+        for name, value in row.values.items()
+        if name not in _READ and name not in columns[:3] and value not in ("", None)
+    }
+    return Pair(row.line, sentence, probe, labels, language, rule, extra=extra)
 
 
 def language_code(text: str) -> str | None:
@@ -111,6 +123,8 @@ def one_of(row: Row, column: str, text: str, words: list[str]) -> str:
         return word
     close = difflib.get_close_matches(word[:80], words, n=1, cutoff=0.8)
     remedy = f"Is it {close[0]}?" if close else f"Write one of: {', '.join(words)}."
+    if NUMBER.fullmatch(text.strip()) and "label" in column:
+        remedy = "Say what 0, 1, 2 stand for, as in --labels entailment neutral contradiction."
     raise row.error(f"unknown {column} {text.strip()[:80]!r}. {remedy}")
 
 

@@ -161,7 +161,7 @@ def test_a_label_means_what_it_means_in_its_form(take, lines, form, label):
     ("row", "message"),
     [
         ("A,B,entials", "unknown label 'entials'. Is it entails?"),
-        ("A,B,0", "unknown label '0'. Write one of: equivalent, "),
+        ("A,B,yes", "unknown label 'yes'. Write one of: equivalent, "),
         ("A,B,entails|", "unknown label ''"),
         ("A,B,", "label is empty"),
         (" ,B,entails", "sentence is empty"),
