@@ -97,7 +97,7 @@ def is_table(text: str, layouts: Sequence[Sequence[str]]) -> bool:
         return True
     if not (found := _find_header(lines := _opening(text), layouts)):
         return False
-    *titles, line = (line.strip() for line in lines[: found.index + 1])
+    *titles, line = (line.strip() for line in lines[: found.start + 1])
     # A lone word below sentences is a heading within a list, and must not hide those above it.
     below_sentences = found.words < 2 and any(title.endswith(".") for title in titles)
     return not (line.endswith(".") or below_sentences) and (
@@ -117,14 +117,14 @@ def parse_sheet(
     # Not splitlines(): a sentence may hold a form feed or U+2028.
     lines = list(io.StringIO(text))
     if found := _find_header(lines[:_MAX_TITLE_LINES], layouts):
-        return Sheet(found.layout, list(_rows(lines, found.index, found.separator, path)))
+        return Sheet(found.layout, list(_rows(lines, found.start, found.separator, path)))
     if unnamed and (separator := _separator_giving(len(unnamed), lines)):
         return Sheet(None, list(_rows(lines, 0, separator, path, unnamed)))
     raise InputError(f"{path} has no header row with the columns {', '.join(layouts[0])}. Add one.")
 
 
 class _Header(NamedTuple):
-    index: int
+    start: int
     separator: str
     layout: Sequence[str]
     words: int
