@@ -8,6 +8,7 @@ from famulus_pipeline.gold.imports.pair import (
     ENTAILMENT,
     NEUTRAL,
     NOT_ENTAILMENT,
+    Pair,
     Source,
     labels_named,
     language_of,
@@ -33,16 +34,9 @@ def sick(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     back = {f"b_{verb}_a": labels for verb, labels in _SICK_VERBS.items()}
     pairs = []
     for row in rows:
-        pairs.append(
-            pair_in(
-                row,
-                layout,
-                labels_named(row, layout[2], forth if layout == SICK else THREE_WAY),
-                "en",
-            )
-        )
+        pairs.append(_pair(row, layout, forth if layout == SICK else THREE_WAY, "en"))
         if layout == SICK:
-            pairs.append(pair_in(row, layout[1::-1], labels_named(row, layout[3], back), "en"))
+            pairs.append(_pair(row, (layout[1], layout[0], layout[3]), back, "en"))
     credit = (
         "SICK: Marco Marelli, Stefano Menini, Marco Baroni, Luisa Bentivogli, Raffaella Bernardi "
         "and Roberto Zamparelli (LREC 2014), with labels by crowd workers"
@@ -52,16 +46,8 @@ def sick(rows: Sequence[Row], layout: Sequence[str]) -> Source:
 
 def glue(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     """Each direction of a pair is a row. The rule is the kinds of phenomenon that are tagged."""
-    pairs = [
-        pair_in(
-            row,
-            layout,
-            labels_named(row, "label", THREE_WAY),
-            "en",
-            "+".join(category for category in _GLUE_CATEGORIES if row.text(category)),
-        )
-        for row in rows
-    ]
+    rules = ("+".join(filter(row.text, _GLUE_CATEGORIES)) for row in rows)
+    pairs = [_pair(r, layout, THREE_WAY, "en", rule) for r, rule in zip(rows, rules, strict=True)]
     credit = (
         "GLUE diagnostics: Alex Wang, Amanpreet Singh, Julian Michael, Felix Hill, Omer Levy and "
         "Samuel R. Bowman (ICLR 2019)"
@@ -73,9 +59,7 @@ def xnli(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     """One direction of each pair, in one language or in fifteen."""
     # The training files say "contradictory" for the three-way label, not for our relation.
     words = THREE_WAY | {"contradictory": CONTRADICTION}
-    pairs = [
-        pair_in(row, layout, labels_named(row, layout[2], words), language_of(row)) for row in rows
-    ]
+    pairs = [_pair(row, layout, words) for row in rows]
     credit = (
         "XNLI: Alexis Conneau, Ruty Rinott, Guillaume Lample, Adina Williams, Samuel R. Bowman, "
         "Holger Schwenk and Veselin Stoyanov (EMNLP 2018), with crowd workers and translators; "
@@ -87,10 +71,7 @@ def xnli(rows: Sequence[Row], layout: Sequence[str]) -> Source:
 def med(rows: Sequence[Row], layout: Sequence[str]) -> Source:
     """Two labels only: its "neutral" includes contradiction. The rule is the monotonicity."""
     words = {"entailment": ENTAILMENT, "neutral": NOT_ENTAILMENT}
-    pairs = [
-        pair_in(row, layout, labels_named(row, layout[2], words), "en", _monotonicity(row))
-        for row in rows
-    ]
+    pairs = [_pair(row, layout, words, "en", _monotonicity(row)) for row in rows]
     credit = (
         "MED: Hitomi Yanaka, Koji Mineshima, Daisuke Bekki, Kentaro Inui, Satoshi Sekine, Lasha "
         "Abzianidze and Johan Bos (BlackboxNLP 2019), with crowd workers and the linguists quoted"
@@ -104,11 +85,7 @@ def multinli_columns(rows: Sequence[Row], layout: Sequence[str]) -> Source:
         return med(rows, layout)
     if any("language" in row.values and "promptid" in row.values for row in rows):
         return xnli(rows, layout)
-    pairs = [
-        pair_in(row, layout, labels_named(row, layout[2], THREE_WAY), language_of(row))
-        for row in rows
-        if row.text(layout[2]) != "-"
-    ]
+    pairs = [_pair(row, layout, THREE_WAY) for row in rows if row.text(layout[2]) != "-"]
     skipped = +Counter({"no label that most labellers chose": len(rows) - len(pairs)})
     return Source("three-way pairs in the columns of MultiNLI", pairs, skipped=skipped)
 
@@ -120,6 +97,17 @@ def looks_like_xnli(rows: Sequence[Row]) -> bool:
         labels.setdefault(row.text("sentence"), set()).add(keyword(row.text("label")))
     complete = sum(found == THREE_WAY.keys() for found in labels.values())
     return complete > 1 and complete >= len(labels) / 2
+
+
+def _pair(
+    row: Row,
+    columns: Sequence[str],
+    words: dict[str, frozenset[str]],
+    language: str = "",
+    rule: str = "",
+) -> Pair:
+    labels = labels_named(row, columns[2], words)
+    return pair_in(row, columns, labels, language or language_of(row), rule)
 
 
 def _monotonicity(row: Row) -> str:
