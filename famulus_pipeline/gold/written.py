@@ -91,17 +91,16 @@ def prefetch(
 ) -> None:
     """Fill the cache for ``write_probes`` on many collections, through one pool for each step."""
     loaded = [Job(project, *job) for job in jobs]
-    with Session(project, max_requests=0) as cache_only:
 
-        def ask(model: str, requests: list[Request[Any]]) -> list[Answer[Any]]:
-            session.prefetch(model, requests)
-            return cache_only.ask(model, requests)
+    def ask(model: str, requests: list[Request[Any]]) -> list[Answer[Any]]:
+        session.prefetch(model, requests)
+        return session.cached(model, requests)
 
-        for model in dict.fromkeys(job.collection.generator for job in loaded):
-            queues = [job.due() for job in loaded if job.collection.generator == model]
-            in_turn = [each for each in chain(*zip_longest(*queues)) if each]
-            for batch in _batches(session, model, in_turn):
-                _write(partial(ask, model), batch)
+    for model in dict.fromkeys(job.collection.generator for job in loaded):
+        queues = [job.due() for job in loaded if job.collection.generator == model]
+        in_turn = [each for each in chain(*zip_longest(*queues)) if each]
+        for batch in _batches(session, model, in_turn):
+            _write(partial(ask, model), batch)
 
     requests: dict[str, list[Request[Any]]] = defaultdict(list)
     for job in loaded:
@@ -121,8 +120,7 @@ def estimate_probes(
     coming: list[Question] = []
     if due := job.due():
         requests: list[Request[Any]] = [sentence.writing() for sentence in due]
-        with Session(project, max_requests=0) as cache_only:
-            drafts = cache_only.ask(generator, requests)
+        drafts = session.cached(generator, requests)
         for sentence, draft in zip(due, drafts, strict=True):
             probes = [probe.probe for probe in sentence.new(draft.value or [])]
             if draft.outcome == "error":
