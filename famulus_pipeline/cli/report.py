@@ -27,7 +27,7 @@ def report(*, run: str | None = None, json: bool = False, frozen: Path | None = 
         from famulus_pipeline.frozen.load import load_frozen
 
         with load_frozen(frozen) as project:
-            _print(project.runs, run, json=json)
+            _print(project.runs, run, json=json, frozen=True)
         say("Every checksum holds, and the tables are those that were frozen.")
         return
     project = Project.open()
@@ -43,7 +43,7 @@ def compare(a: str, b: str, /, *, json: bool = False) -> None:
     Parameters
     ----------
     a
-        The name of a classifier, or the id of a run.
+        The name of a classifier or of a judge of triads, or the id of a run.
     b
         The one to compare it with.
     json
@@ -66,17 +66,19 @@ def compare(a: str, b: str, /, *, json: bool = False) -> None:
     _say_if_outdated(project)
 
 
-def _print(runs: Path, name: str | None, *, json: bool) -> None:
+def _print(runs: Path, name: str | None, *, json: bool, frozen: bool = False) -> None:
     from famulus_pipeline.project.files import FORMAT
-    from famulus_pipeline.report.leaderboard import read_leaderboard
+    from famulus_pipeline.report.leaderboard import read_leaderboard, with_latest_triads
     from famulus_pipeline.report.terminal import print_leaderboard
 
     if name is not None:
         _print_run(runs, name, json=json)
-    elif json:
-        print_json({"format": FORMAT, **read_leaderboard(runs)})
+        return
+    leaderboard = read_leaderboard(runs) if frozen else with_latest_triads(runs)
+    if json:
+        print_json({"format": FORMAT, **leaderboard})
     else:
-        print_leaderboard(read_leaderboard(runs), console())
+        print_leaderboard(leaderboard, console())
 
 
 def _print_run(runs: Path, name: str, *, json: bool) -> None:

@@ -56,6 +56,17 @@ def read_leaderboard(runs_dir: Path) -> Leaderboard:
     return cast(Leaderboard, read_json(runs_dir / LEADERBOARD_FILE))
 
 
+def with_latest_triads(runs_dir: Path) -> Leaderboard:
+    """The stored leaderboard, with the triad runs of today: ``triad`` does not rebuild it."""
+    if not any(runs_dir.glob("triads/*.json")):
+        return read_leaderboard(runs_dir)
+    from famulus_pipeline.report.triad_rankings import triad_rankings
+
+    stored = (runs_dir / LEADERBOARD_FILE).exists()
+    leaderboard = read_leaderboard(runs_dir) if stored else Leaderboard(boards=[], waiting={})
+    return leaderboard | {"triads": list(triad_rankings(runs_dir))}
+
+
 def current_runs(leaderboard: Leaderboard, classifier: str | None = None) -> list[str]:
     """The ids of the runs behind a leaderboard, or of one classifier's."""
     return [

@@ -8,7 +8,7 @@ Pairs that join the board later must not look skipped. So a *frame* notes the bo
 whenever the sample is drawn, and each frame's pairs have a stretch of their own.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,6 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from famulus_pipeline.gold.verdicts import (
-    Texts,
     Verdict,
     blind_verdicts,
     current_verdicts,
@@ -64,12 +63,6 @@ def sample_order(pairs: pl.DataFrame, board: str) -> pl.DataFrame:
     """
     place = pl.col("rank").str.to_integer(base=16) * pl.len().over(_SOURCE).sqrt()
     return _ranked(pairs, board).sort(place, maintain_order=True).drop("rank")
-
-
-def judged_at_start(order: pl.DataFrame, judged: Container[Texts]) -> int:
-    """How many pairs come before the first without a verdict."""
-    texts = enumerate(order["sentence", "probe"].iter_rows())
-    return next((number for number, pair in texts if pair not in judged), order.height)
 
 
 def record_frame(project: Project, pairs: pl.DataFrame, board: str) -> None:

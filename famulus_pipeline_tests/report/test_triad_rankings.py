@@ -1,3 +1,5 @@
+import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -59,3 +61,10 @@ def test_two_judges_can_be_compared_where_there_is_no_leaderboard(run, tmp_path)
     (found,) = compare(tmp_path, "good", "poor")
     assert found["differences"]["accuracy"]["p_value"] < 0.001
     assert comparison_table(found, Wording()).notes[0].startswith("good")
+
+
+def test_report_ranks_triad_runs_without_a_refresh(run, tmp_path, make_project, famulus):
+    run("good", 9), run("poor", 3)
+    shutil.copytree(tmp_path / "triads", make_project().runs / "triads")
+    (ranking,) = json.loads(famulus("report", "--json").stdout)["triads"]
+    assert [row["classifier"] for row in ranking["rows"]] == ["good", "poor"]
