@@ -152,7 +152,7 @@ class AnthropicBatches(BatchApi):
             if result["type"] == "succeeded":
                 results[line["custom_id"]] = _response(200, result["message"])
             elif result["type"] == "errored":
-                ours = result["error"]["error"]["type"] == "invalid_request_error"
+                ours = "invalid_request" in str(result["error"])
                 results[line["custom_id"]] = _response(400 if ours else 500, result["error"])
             else:
                 results[line["custom_id"]] = self._unanswered(result["type"])

@@ -18,3 +18,8 @@ def question(text=0, **options):
 
 def fault(status, message="scripted fault", **error):
     return Http(status, {"error": {"message": message, **error}}, {"retry-after-ms": "1"})
+
+
+def answered(process):
+    """How many usable answers a process of the fixture ``start`` got."""
+    return int(process.communicate(timeout=60)[0].split()[0])
