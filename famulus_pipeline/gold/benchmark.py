@@ -8,11 +8,16 @@ import polars as pl
 
 from famulus_pipeline.gold.distractors import draw_lists
 from famulus_pipeline.gold.groups import group_texts
+from famulus_pipeline.gold.imports.pair import CONTRADICTION, ENTAILMENT, NEUTRAL
 from famulus_pipeline.gold.verdicts import Verdict
-from famulus_pipeline.logic.relations import INDEPENDENT
+from famulus_pipeline.logic.relations import INDEPENDENT, gold_of
 from famulus_pipeline.project.settings import Task
 from famulus_pipeline.project.specs import RULES
 from famulus_pipeline.project.tables import PAIRS, PROBES, SENTENCE_CONTENT, SENTENCES, conform
+
+#: The board of the passages that ``ask`` found and a person marked: for, neither or against.
+ASKED = "asked"
+ASKED_CLASSES = [gold_of(labels) for labels in (ENTAILMENT, NEUTRAL, CONTRADICTION)]
 
 _CONTENT = pl.Schema({name: SENTENCES[name] for name in SENTENCE_CONTENT})
 
@@ -56,10 +61,13 @@ def assemble(
     sources = sources.filter((pl.col("gold_status") != "inconsistent_cells") | admitted)
 
     board = pl.col("generator").replace_strict(
-        {RULES: "constructed", "import": f"imported:{name}"}, default="generated"
+        {RULES: "constructed", "import": f"imported:{name}", "ask": ASKED}, default="generated"
     )
     boards = sources.with_columns(board=board).sort("board", "probe_id").partition_by("board")
-    pools = {"generated": pool.filter(~pl.col("id").is_in(list(non_statements)))}
+    pools = {
+        "generated": pool.filter(~pl.col("id").is_in(list(non_statements))),
+        ASKED: pool.clear(),
+    }
     pairs = [
         _pairs(own, sentences, pools.get(own["board"][0], pool), task, verdicts) for own in boards
     ]
