@@ -6,6 +6,7 @@ import threading
 import uuid
 from contextlib import contextmanager
 
+import polars as pl
 import pytest
 
 from famulus_pipeline.corpus.declared import declared_collections
@@ -15,9 +16,11 @@ from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.shelf import load_table
 from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.review.audit_file import audit_file
 from famulus_pipeline.review.evidence import Evidence
+from famulus_pipeline.review.hits import record_hits
 from famulus_pipeline.review.server import ReviewServer
 from famulus_pipeline.review.session import Judgement, ReviewSession
 from famulus_pipeline_tests.llm.archive import write_page
@@ -110,6 +113,13 @@ def evidence_of(project):
     """As ``audit`` and ``review`` gather it, for all classifiers."""
     runs = [*runs_named(project.runs, "lexical"), *runs_named(project.runs, "fast")]
     return Evidence.gather(project, declared_collections(project), runs)
+
+
+def find_hits(project, claim):
+    """Record three passages as ``ask`` does."""
+    found = {"probe": claim, "predicted": "equivalent|entails", "classifier": "lexical"}
+    passages = load_table(project, "notes", "sample").head(3)
+    record_hits(project, passages.with_columns(**{n: pl.lit(v) for n, v in found.items()}))
 
 
 @contextmanager

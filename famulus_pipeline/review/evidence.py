@@ -8,7 +8,7 @@ import polars as pl
 
 from famulus_pipeline.gold.verdicts import Texts
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.shelf import Kept, table_file
+from famulus_pipeline.project.shelf import scan_table
 from famulus_pipeline.project.specs import Collection
 from famulus_pipeline.project.tables import PAIRS, PROBES, SENTENCE_CONTENT
 from famulus_pipeline.runs.record import RunRecord
@@ -46,8 +46,8 @@ class Evidence:
         others: Sequence[RunRecord] = (),
     ) -> Self:
         """The evidence on these collections, which must have been built."""
-        tables = [_scan(project, name, "pairs") for name in collections]
-        probes = [_scan(project, name, "benchmark-probes") for name in collections]
+        tables = [scan_table(project, name, "pairs") for name in collections]
+        probes = [scan_table(project, name, "benchmark-probes") for name in collections]
         contested = _compact(PROBES, probes, [*IDS, "contested"]).drop_nulls("contested")
         pairs = _compact(PAIRS, tables, PAIRS.names())
         runs = {(run.classifier, run.collection, run.board): run for run in (*others, *audited)}
@@ -94,11 +94,11 @@ class Evidence:
         found = []
         for name in self.collections:
             own = [p for p in pairs if p["collection"] == name and p["role"] != "distractor"]
-            sentences = _scan(self.project, name, "benchmark-sentences").select(
+            sentences = scan_table(self.project, name, "benchmark-sentences").select(
                 sentence_id="id", reading="reading", row=pl.struct(SENTENCE_CONTENT)
             )
             found.append(
-                _scan(self.project, name, "benchmark-probes")
+                scan_table(self.project, name, "benchmark-probes")
                 .filter(pl.col("probe_id").is_in([pair["probe_id"] for pair in own]))
                 .join(sentences, on="sentence_id")
                 .select(
@@ -128,7 +128,3 @@ def _compact(schema: pl.Schema, tables: Sequence[pl.LazyFrame], names: list[str]
         table.select(names).cast({pl.String: pl.Categorical}).collect(engine="streaming")
         for table in (schema.to_frame(eager=False), *tables)
     )
-
-
-def _scan(project: Project, collection: str, table: Kept) -> pl.LazyFrame:
-    return pl.scan_parquet(table_file(project, collection, table), glob=False)
