@@ -1,6 +1,6 @@
 """The tables that set a board's classifiers side by side."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from famulus_pipeline.project.files import file_name
@@ -10,16 +10,19 @@ from famulus_pipeline.report.standings import (
     PROBE_ONLY,
     Board,
     Entry,
+    Leaderboard,
     Ranking,
     Row,
 )
 from famulus_pipeline.report.table import Cell, Figure, Table
-from famulus_pipeline.report.wording import Wording
+from famulus_pipeline.report.wording import Wording, capitalised
 
-#: The scores of a ranking. The first two show their intervals.
-_HEADLINE = ("macro_f1", "accuracy", "kappa", "trap_rate", "false_related_rate")
+_PLAIN = ("macro_f1", "accuracy")
+#: The same two, corrected by the reviewed sample. Where they exist, they lead.
+_CORRECTED = ("macro_f1_corrected", "accuracy_corrected")
+_HEADLINE = (*_CORRECTED, *_PLAIN, "kappa", "trap_rate", "false_related_rate")
 #: Full coverage is the rule, so these join them only where someone falls short.
-_COVERAGE = ("coverage", "accuracy_answered")
+_COVERAGE = ("coverage", "macro_f1_answered", "accuracy_answered")
 #: The score that each kind of slice is shown by.
 SLICES = {
     "near_miss": "trap_rate",
@@ -54,7 +57,18 @@ def headline(scored: Sequence[Mapping[str, Any]]) -> list[str]:
     """The scores to set these side by side with: those that their gold can decide."""
     short = any(metrics["coverage"] != 1 for metrics in scored)
     names = _HEADLINE + _COVERAGE if short else _HEADLINE
-    return [name for name in names if any(metrics[name] is not None for metrics in scored)]
+    return [name for name in names if any(metrics.get(name) is not None for metrics in scored)]
+
+
+def leading_score(ranking: Ranking) -> str:
+    """The name of the score that decides the order."""
+    return (_CORRECTED if ranking.get("corrected") else _PLAIN)[0]
+
+
+def main_ranking(board: Board) -> Ranking | None:
+    """The ranking on all the board's pairs or, without one, the first on a part of them."""
+    ranked = (one for one in board["rankings"] if one["rows"][0]["rank"])
+    return min(ranked, key=lambda one: one["kind"] == "source pairs", default=None)
 
 
 def ranking_name(ranking: Ranking) -> str:
@@ -72,49 +86,82 @@ def ranking_title(ranking: Ranking, words: Wording) -> str:
 
 def ranking_table(ranking: Ranking, words: Wording) -> Table:
     """One ranking."""
-    rows = ranking["rows"]
-    shown = headline([row["metrics"] for row in rows])
-    notes = [words("note_intervals" if ranking["tested"] else "note_untested")]
-    if ranking["tested"] and any(row["tied"] for row in rows):
-        notes.append(words("note_tied"))
-    if any(row["classifier"].startswith(PROBE_ONLY) for row in rows):
+    notes = []
+    if ranking.get("corrected"):
+        notes.append(words("note_corrected", reviewed=ranking["reviewed"]))
+    if more := ranking.get("reviews_to_settle"):
+        notes.append(words("note_to_settle", count=more))
+    if any(row["classifier"].startswith(PROBE_ONLY) for row in ranking["rows"]):
         notes.append(words("note_probe_only"))
+    names = ranking_name(ranking), ranking_title(ranking, words)
+    return _ranked(*names, ranking["rows"], words, notes, tested=ranking["tested"])
+
+
+def triad_tables(leaderboard: Leaderboard, words: Wording) -> list[Table]:
+    """A ranking of the judges for each file of triads."""
+    tables = []
+    for of in leaderboard.get("triads", []):
+        notes = [of["note"]] if of["note"] else []
+        title = words("triad_ranking", count=of["triads"], name=of["name"])
+        table = _ranked(file_name(of["name"]), title, of["rows"], words, notes, tested=of["tested"])
+        table.header[1] = words("judge")
+        tables.append(table)
+    return tables
+
+
+def _ranked(
+    name: str, title: str, rows: Sequence[Row], words: Wording, notes: list[str], *, tested: bool
+) -> Table:
+    shown = headline([row["metrics"] for row in rows])
+    first = [words("note_intervals" if tested else "note_untested")]
+    if tested and any(row["tied"] for row in rows):
+        first.append(words("note_tied"))
     return Table(
-        ranking_name(ranking),
-        ranking_title(ranking, words),
+        name,
+        title,
         [words(key) for key in ("rank", "classifier", *shown)],
         [[_rank(row), shown_name(row, words), *_figures(row, shown)] for row in rows],
         words,
-        notes + _own_gold_note(rows, words),
+        first + notes + _own_gold_note(rows, words),
+        shown,
     )
 
 
 def apart_table(board: Board, words: Wording) -> Table:
-    """The classifiers that no ranking holds, and why."""
+    """The classifiers that the ranking on all pairs does not hold, and why."""
     entries = [entry for entry in board["entries"] if entry["standing"] in APART]
-    shown = [n for n in headline([entry["metrics"] for entry in entries]) if n not in _HEADLINE[2:]]
+    shown = [n for n in headline([entry["metrics"] for entry in entries]) if n not in _HEADLINE[4:]]
+    private = board.get("private", [])
     rows: list[list[Cell]] = [
         [
             shown_name(entry, words),
-            why_apart(entry, words),
+            why_apart(entry, words, private),
             Figure.count(entry["metrics"]["pairs"]),
             *_figures(entry, shown),
         ]
         for entry in entries
     ]
     header = [words(key) for key in ("classifier", "why", "pairs", *shown)]
-    return Table("apart", words("apart"), header, rows, words, _own_gold_note(entries, words))
+    notes = [words("note_private")] * any(lacks_private(entry, private) for entry in entries)
+    notes += _own_gold_note(entries, words)
+    return Table("apart", words("apart"), header, rows, words, notes, shown)
 
 
-def why_apart(entry: Entry, words: Wording) -> str:
-    """Why a classifier that stands apart does."""
+def why_apart(entry: Entry, words: Wording, private: Collection[str] = ()) -> str:
+    """Why a classifier that stands apart does, on a board with these private collections."""
+    missing = [words("private", name=n) if n in private else n for n in entry["missing"]]
     failed = entry["metrics"]["unanswered"]["error"]
-    return words(entry["standing"], missing=", ".join(entry["missing"]), failed=failed)
+    return words(entry["standing"], missing=", ".join(missing), failed=failed)
+
+
+def lacks_private(entry: Entry, private: Collection[str]) -> bool:
+    """Whether this is a language model that has no run on a private collection."""
+    return entry["classifier"].startswith("llm:") and any(n in private for n in entry["missing"])
 
 
 def review_table(entries: Sequence[Entry], words: Wording) -> Table:
     """Each classifier under the gold as it was made and as it was reviewed."""
-    shown = _HEADLINE[:2]
+    shown = _PLAIN
     rows: list[list[Cell]] = [
         [
             shown_name(entry, words),
@@ -135,14 +182,14 @@ def comparable(board: Board) -> list[Entry]:
 
 def scores_table(entries: Sequence[Entry], words: Wording) -> Table:
     """Every score that is defined, a column for each classifier."""
-    names = entries[0]["metrics"]["intervals"] if entries else []
+    known = entries[0]["metrics"]["intervals"] if entries else []
+    names = [name for name in known if any(e["metrics"][name] is not None for e in entries)]
+    names.sort(key=lambda name: name not in _CORRECTED)
     rows: list[list[Cell]] = [
-        [words(name), *(Figure.of(entry["metrics"], name) for entry in entries)]
-        for name in names
-        if any(entry["metrics"][name] is not None for entry in entries)
+        [words(name), *(Figure.of(entry["metrics"], name) for entry in entries)] for name in names
     ]
     header = [words("metric"), *(shown_name(entry, words) for entry in entries)]
-    return Table("scores", words("scores"), header, rows, words)
+    return Table("scores", words("scores"), header, rows, words, scores=names)
 
 
 def slice_table(entries: Sequence[Entry], facet: str, words: Wording) -> Table:
@@ -160,7 +207,9 @@ def slice_table(entries: Sequence[Entry], facet: str, words: Wording) -> Table:
         rows = []
     title = words("slice", metric=words(metric), facet=words(facet))
     header = [words(facet), words("pairs"), *(shown_name(entry, words) for entry in entries)]
-    return Table(f"by-{facet.replace('_', '-')}", title[0].upper() + title[1:], header, rows, words)
+    return Table(
+        f"by-{facet.replace('_', '-')}", capitalised(title), header, rows, words, scores=[metric]
+    )
 
 
 def effort_table(entries: Sequence[Entry], words: Wording) -> Table:
@@ -186,7 +235,9 @@ def _rank(row: Row) -> str:
 
 def _figures(scored: Row | Entry, names: Sequence[str]) -> list[Figure]:
     metrics = scored["metrics"]
-    return [Figure.of(metrics, n) if n in _HEADLINE[:2] else Figure(metrics[n]) for n in names]
+    # Beside the corrected scores, the plain ones' intervals would claim too much.
+    bounded = _CORRECTED if metrics.get(_CORRECTED[0]) is not None else _PLAIN
+    return [Figure.of(metrics, n) if n in bounded else Figure(metrics.get(n)) for n in names]
 
 
 def _own_gold_note(scored: Sequence[Row] | Sequence[Entry], words: Wording) -> list[str]:

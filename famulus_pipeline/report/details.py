@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from rich.console import Console
@@ -26,6 +26,7 @@ from famulus_pipeline.report.terminal import fits, print_heading, print_tables
 from famulus_pipeline.report.wording import Wording
 from famulus_pipeline.runs.record import RunRecord
 
+_OF_GOLD = ("board", "classes", "credit", "earlier")
 _SETUP = ("created_at", "parent", "version", "model", "mode", "decision", "benchmark_sha256")
 _SETUP_TABLES = ("properties", "task", "environment", "usage")
 
@@ -39,7 +40,7 @@ def run_entry(runs_dir: Path, record: RunRecord) -> tuple[Gold, Entry]:
 def classifier_entries(leaderboard: Leaderboard, classifier: str) -> list[tuple[Gold, Entry]]:
     """A classifier's pooled runs on each board."""
     return [
-        (Gold(board=board["board"], classes=board["classes"], credit=board["credit"]), entry)
+        (cast(Gold, {key: of for key, of in board.items() if key in _OF_GOLD}), entry)
         for board in leaderboard["boards"]
         for entry in board["entries"]
         if entry["classifier"] == classifier

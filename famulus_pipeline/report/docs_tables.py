@@ -10,8 +10,9 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report import board_tables as tables
 from famulus_pipeline.report.drawing import Drawing
 from famulus_pipeline.report.heat_maps import matrix_map, trap_map
-from famulus_pipeline.report.markdown import escape, pipe_table, table_markdown
+from famulus_pipeline.report.markdown import board_parts, escape, pipe_table, triad_parts
 from famulus_pipeline.report.output_folder import RESULTS_FILE, docs_folder
+from famulus_pipeline.report.plot_key import PlotKey
 from famulus_pipeline.report.plots import ranking_plot
 from famulus_pipeline.report.standings import Board, Leaderboard
 from famulus_pipeline.report.table import Cell, Table
@@ -24,25 +25,24 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
     files = {f"famulus-{table.name}.md": pipe_table(table) + "\n" for table in _catalogues(words)}
     results = []
     for board in leaderboard["boards"]:
-        results += [f"## {escape(words.board_title(board['board']))}"]
-        results += [escape(words.board_note(board))]
-        results += map(table_markdown, tables.leaderboard_tables(board, words))
-        for drawing in _drawings(board, words):
+        results += board_parts(board, words)
+        for drawing in _drawings(board, PlotKey(leaderboard, words)):
             name = f"famulus-figure-{file_name(board['board'])}-{drawing.name}.svg"
             files[name] = drawing.svg()
-            results.append(f"![](tables/{name}){{width={min(drawing.width / 7.6, 100):.0f}%}}")
+            results.append(f"![](tables/{name}){{width={min(drawing.width / 6, 100):.0f}%}}")
+    results += triad_parts(leaderboard, words)
     if leaderboard["waiting"]:
         results.append(escape(words("still_missing", names=", ".join(leaderboard["waiting"]))))
     files[RESULTS_FILE] = "\n\n".join(results or [words("no_runs")]) + "\n"
     return docs_folder(project).replace(files)
 
 
-def _drawings(board: Board, words: Wording) -> Iterator[Drawing]:
+def _drawings(board: Board, key: PlotKey) -> Iterator[Drawing]:
     """The main ranking, the error matrix of its first, and the trap rates."""
     if ranked := tables.comparable(board):
-        yield ranking_plot(board["rankings"][0], board["board"], words)
-        yield matrix_map(ranked[0], "matrix", words)
-    if traps := trap_map(ranked, words):
+        yield ranking_plot(board["rankings"][0], board["board"], key)
+        yield matrix_map(ranked[0], "matrix", key.words)
+    if traps := trap_map(ranked, key):
         yield traps
 
 

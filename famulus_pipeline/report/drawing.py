@@ -1,36 +1,45 @@
 """A small SVG canvas. Drawings style themselves, so they look the same in a page and in a file."""
 
+import textwrap
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from famulus_pipeline.project.text import printable
 
-INK, MUTED, GRID = "#1c2430", "#5d6877", "#e3e6ea"
+INK, MUTED, GRID, PAPER = "#1c2430", "#5d6877", "#d9dde3", "#fff"
 #: For what is right and what is wrong. Blue and orange stay apart for colour-blind readers.
 BLUE, ORANGE = "#17608f", "#b8490f"
-FONT_SIZE = 13
-#: Room above a plot, for its title and subtitle.
-HEAD = 54
+GREEN, RED, AMBER = "#256b43", "#a8322a", "#8a5a00"
+#: The stylesheet's variable for each colour, by which a page gives drawings its dark theme.
+VARIABLES = {
+    **{INK: "ink", MUTED: "muted", GRID: "rule", PAPER: "card", BLUE: "blue"},
+    **{ORANGE: "orange", GREEN: "green", RED: "red", AMBER: "amber"},
+}
+#: A drawing of this width is shown at its full size on a phone.
+WIDTH = 350
+FONT_SIZE, LINE = 12, 15
+_CHARACTER = 0.6 * FONT_SIZE
 
 
 class Drawing:
-    """A titled picture. ``name`` is for its file."""
+    """A titled picture that is drawn from the top down. ``name`` is for its file."""
 
-    def __init__(self, name: str, title: str, subtitle: str, width: float, height: float) -> None:
+    def __init__(self, name: str, title: str, subtitle: str, width: float = WIDTH) -> None:
         self.name = name
-        self.width = width = round(max(width, text_width(title) * 1.25, text_width(subtitle)))
-        height = round(height)
+        self.width = round(max(width, WIDTH))
+        self.height = 0.0
+        """How far down it is filled. Whoever draws moves this on."""
         self._root = Element("svg", xmlns="http://www.w3.org/2000/svg")
         self._root.attrib |= _attributes(
-            viewBox=f"0 0 {width} {height}",
-            width=width,
-            height=height,
             font_family="Helvetica Neue, Helvetica, Arial, Liberation Sans, sans-serif",
             font_size=FONT_SIZE,
             fill=INK,
+            aria_label=title,
         )
-        self.add("rect", width=width, height=height, fill="#fff")
-        self.text(0, 10, title, font_size=15, font_weight="bold")
-        self.text(0, 30, subtitle, fill=MUTED, font_size=12)
+        self.add("rect", width="100%", height="100%", fill=PAPER)
+        self.paragraph(title, width=self.width / 1.2, font_size=13, font_weight="bold")
+        self.height += 2
+        self.paragraph(subtitle, fill=MUTED)
+        self.height += 10
 
     def add(self, tag: str, parent: Element | None = None, **attributes: object) -> Element:
         """Add an element. An underscore in an attribute's name stands for a hyphen."""
@@ -42,29 +51,38 @@ class Drawing:
         """Add a line of text, centred on ``y``."""
         self.add("text", parent, x=x, y=y, dy=".35em", **attributes).text = printable(text)
 
+    def paragraph(self, text: str, x: float = 0, width: float = 0, **attributes: object) -> None:
+        """Add text below all else, in as many lines as it needs."""
+        for line in wrapped(text, width or self.width - x):
+            self.text(x, self.height + LINE / 2, line, None, **attributes)
+            self.height += LINE
+
     def line(self, x1: float, y1: float, x2: float, y2: float, **attributes: object) -> None:
         """Add a line, by default one of the grid."""
         self.add("line", None, x1=x1, y1=y1, x2=x2, y2=y2, **{"stroke": GRID} | attributes)
 
     def svg(self) -> str:
         """The markup."""
+        width, height = self.width, round(self.height) + 4
+        self._root.attrib |= _attributes(
+            viewBox=f"0 0 {width} {height}", width=width, height=height
+        )
         return tostring(self._root, encoding="unicode")
 
 
 def text_width(text: str) -> float:
     """About how wide a text is set, erring on the wide side."""
-    return 0.53 * FONT_SIZE * len(text) + 4
+    return _CHARACTER * len(text)
 
 
-def tint(colour: str, strength: float) -> str:
-    """A colour between nearly white, at 0, and itself, at 1."""
-    mixed = (round(247 + (part - 247) * strength) for part in bytes.fromhex(colour[1:]))
-    return f"#{bytes(mixed).hex()}"
+def wrapped(text: str, width: float) -> list[str]:
+    """The text in lines of this width."""
+    return textwrap.wrap(printable(text), int(width / _CHARACTER))
 
 
 def _attributes(**attributes: object) -> dict[str, str]:
     return {
-        name.replace("_", "-"): f"{value:.1f}"
+        name.replace("_", "-"): f"{value:.2f}"
         if isinstance(value, float)
         else printable(str(value))
         for name, value in attributes.items()

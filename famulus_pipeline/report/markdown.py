@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from famulus_pipeline.project.text import printable
-from famulus_pipeline.report.board_tables import leaderboard_tables
+from famulus_pipeline.report.board_tables import leaderboard_tables, triad_tables
 from famulus_pipeline.report.matrix_table import matrix_tables
-from famulus_pipeline.report.standings import Leaderboard
+from famulus_pipeline.report.standings import Board, Leaderboard
 from famulus_pipeline.report.table import Table
 from famulus_pipeline.report.wording import Wording
 
@@ -18,15 +18,25 @@ _MARKUP = re.compile(r"""[\\`*_{}\[\]<>#|$&~^@"']|(?<=-)-|:(?=\w+:|//)""")
 def leaderboard_markdown(leaderboard: Leaderboard) -> str:
     """Every board with its tables."""
     words = Wording()
-    parts = []
-    for board in leaderboard["boards"]:
-        parts += [f"## {escape(words.board_title(board['board']))}", escape(board["note"])]
-        parts += map(table_markdown, leaderboard_tables(board, words))
+    parts = [part for board in leaderboard["boards"] for part in board_parts(board, words)]
+    parts += triad_parts(leaderboard, words)
     parts += [
         escape(words("waiting", name=name, reasons="; ".join(reasons)))
         for name, reasons in leaderboard["waiting"].items()
     ]
     return "\n\n".join(parts or [words("no_runs")]) + "\n"
+
+
+def board_parts(board: Board, words: Wording) -> list[str]:
+    """The paragraphs of one board."""
+    title, note = words.board_title(board["board"]), words.board_note(board)
+    return _section(title, note, leaderboard_tables(board, words))
+
+
+def triad_parts(leaderboard: Leaderboard, words: Wording) -> list[str]:
+    """The paragraphs on the triads, if any were judged."""
+    tables = triad_tables(leaderboard, words)
+    return _section(words("triads"), words("note_triads"), tables) if tables else []
 
 
 def matrix_markdown(metrics: Mapping[str, Any]) -> str:
@@ -54,6 +64,10 @@ def pipe_table(table: Table) -> str:
 def escape(text: str) -> str:
     """Text that stays text."""
     return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def _section(title: str, note: str, tables: Iterable[Table]) -> list[str]:
+    return [f"## {escape(title)}", escape(note), *map(table_markdown, tables)]
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from famulus_pipeline.report.wording import Wording
 def matrix_tables(metrics: Mapping[str, Any], words: Wording) -> list[Table]:
     """The fine matrix, and the coarse one where the gold decides it."""
     unclassed = metrics["unclassed"]
-    notes = [words("note_unclassed", count=unclassed)] if unclassed else []
+    notes = [words("note_unclassed", count=unclassed, pairs=metrics["pairs"])] if unclassed else []
     tables = [_table("matrix", metrics["matrix"], words, notes)]
     if metrics["coarse_matrix"]:
         tables.append(_table("coarse_matrix", metrics["coarse_matrix"], words, []))
@@ -25,7 +25,7 @@ def class_table(metrics: Mapping[str, Any], words: Wording) -> Table:
         for name, of in metrics["per_class"].items()
     ]
     header = [words(key) for key in ("gold", "pairs", *shown)]
-    return Table("by-class", words("per_class"), header, rows, words)
+    return Table("by-class", words("per_class"), header, rows, words, scores=shown)
 
 
 def class_name(labels: str) -> str:

@@ -1,76 +1,108 @@
-"""Macro F1 with its intervals: by rank, against speed and against cost."""
+"""Macro F1 by rank, against speed and against cost; and errors against coverage."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
 
-from famulus_pipeline.report.board_tables import ranking_name, ranking_title, shown_name
-from famulus_pipeline.report.drawing import BLUE, HEAD, INK, MUTED, Drawing, text_width
+from famulus_pipeline.report.board_tables import (
+    leading_score,
+    ranking_name,
+    ranking_title,
+    shown_name,
+)
+from famulus_pipeline.report.drawing import INK, MUTED, WIDTH, Drawing
+from famulus_pipeline.report.plot_key import RADIUS, PlotKey
 from famulus_pipeline.report.standings import Entry, Ranking
 from famulus_pipeline.report.table import Figure
-from famulus_pipeline.report.wording import Wording
+from famulus_pipeline.report.wording import capitalised
 
-_WIDTH, _ROW, _PLOT_HEIGHT, _LINE = 520, 40, 170, 15
-_SCORE_TICKS = (0, 0.2, 0.4, 0.6, 0.8, 1)
-
-
-@dataclass(frozen=True)
-class _Point:
-    label: str
-    across: float
-    """From 0 at the axis's first tick to 1 at its last."""
-    score: Figure
+_HEIGHT, _LEFT, _RIGHT = 150, 36, WIDTH - 30
+_SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
+#: From shares of the two axes to a place in the drawing.
+_Place = Callable[[float, float], tuple[float, float]]
 
 
-def ranking_plot(ranking: Ranking, board: str, words: Wording) -> Drawing:
+def ranking_plot(ranking: Ranking, board: str, key: PlotKey) -> Drawing:
     """A bar for each classifier and baseline, with its interval."""
-    rows = [row for row in ranking["rows"] if row["metrics"]["macro_f1"] is not None]
-    left, span = 10, _WIDTH - 60
-    bottom = HEAD + max(len(rows) * _ROW, _PLOT_HEIGHT)
-    title = words("ranking_plot", board=words.board_title(board))
-    subtitle = ranking_title(ranking, words)
-    drawing = Drawing(ranking_name(ranking), title, subtitle, _WIDTH, bottom + 26)
-    for tick in _SCORE_TICKS:
-        x = left + tick * span
-        drawing.line(x, HEAD, x, bottom)
-        drawing.text(x, bottom + 14, words.number(tick, 1), text_anchor="middle", fill=MUTED)
-    for n, row in enumerate(rows):
-        y = HEAD + (n + 0.5) * (bottom - HEAD) / len(rows) + 8
-        value = row["metrics"]["macro_f1"]
-        low, high = row["metrics"]["intervals"]["macro_f1"] or (value, value)
-        ink, fill = (INK, "#6fa6cb") if row["rank"] else (MUTED, "#cdd2d9")
-        # Names can be as long as the plot is wide, so they stand above their bars.
-        drawing.text(left + 3, y - 16, shown_name(row, words), fill=ink)
-        drawing.add("rect", x=left, y=y - 7, width=value * span, height=14, fill=fill)
+    words, name = key.words, leading_score(ranking)
+    title = words("ranking_plot", score=words(name), board=words.board_title(board))
+    drawing = Drawing(ranking_name(ranking), capitalised(title), ranking_title(ranking, words))
+    left, span = 2 * RADIUS + 7, WIDTH - 70
+    for row in ranking["rows"]:
+        if (score := Figure.of(row["metrics"], name)).value is None:
+            continue
+        if row["rank"]:
+            key.explain(drawing, row)
+        else:
+            drawing.paragraph(shown_name(row, words), x=left, fill=MUTED)
+        top, colour = drawing.height, key.colour(row) if row["rank"] else MUTED
+        bar = {"x": left, "y": top, "height": 12, "fill": colour}
+        drawing.add("rect", None, width=span, fill_opacity=0.08, **bar)
+        drawing.add("rect", None, width=score.value * span, fill_opacity=0.45, **bar)
+        low, high = score.interval or (score.value, score.value)
         if low < high:
-            whisker = f"M{left + low * span:.1f} {y - 4:.1f}v8m0-4H{left + high * span:.1f}m0-4v8"
-            drawing.add("path", d=whisker, stroke=ink, stroke_width=1.4, fill="none")
-        drawing.text(left + high * span + 7, y, words.number(value, 3), fill=ink)
+            whisker = f"M{left + low * span:.1f} {top + 2:.1f}v8m0-4H{left + high * span:.1f}m0-4v8"
+            drawing.add("path", d=whisker, stroke=INK, stroke_width=1.4, fill="none")
+        drawing.text(left + span + 6, top + 6, score.number(words))
+        drawing.height += 20
+    for tick in _SHARES:
+        x, y = left + tick * span, drawing.height
+        drawing.line(x, y - 5, x, y, stroke=MUTED)
+        drawing.text(x, y + 9, words.number(tick, 1), text_anchor="middle", fill=MUTED)
+    drawing.height += 16
     return drawing
 
 
-def speed_plot(entries: Sequence[Entry], words: Wording) -> Drawing | None:
-    """Quality against pairs a second, on a logarithmic axis; None if no speed is known."""
+def speed_plot(entries: Sequence[Entry], score: str, key: PlotKey) -> Drawing | None:
+    """A score against pairs a second, on a logarithmic axis; None if no speed is known."""
     timed = [(e, math.log10(rate)) for e in entries if (rate := e["effort"]["pairs_per_second"])]
     if not timed:
         return None
     first, last = math.floor(min(x for _, x in timed)), math.floor(max(x for _, x in timed)) + 1
-    ticks = [words.number(10**power, max(-power, 0)) for power in range(first, last + 1)]
-    points = [_point(entry, (x - first) / (last - first), words) for entry, x in timed]
-    return _scatter("speed", ticks, points, words)
+    # On a long axis there is room for every other label only.
+    step = math.ceil((last - first) / 4)
+    ticks = [
+        "" if (last - power) % step else key.words.number(10**power, max(-power, 0))
+        for power in range(first, last + 1)
+    ]
+    points = [(entry, (x - first) / (last - first)) for entry, x in timed]
+    return _scatter("speed", score, ticks, points, key)
 
 
-def cost_plot(entries: Sequence[Entry], words: Wording) -> Drawing | None:
-    """Quality against the cost of 1,000 pairs; None if nothing is known to cost anything."""
+def cost_plot(entries: Sequence[Entry], score: str, key: PlotKey) -> Drawing | None:
+    """A score against the cost of 1,000 pairs; None if nothing is known to cost anything."""
     costs = [(entry, cost) for entry in entries if (cost := _cost(entry["effort"])) is not None]
     if not (most := max((cost for _, cost in costs), default=0)):
         return None
     power = math.floor(math.log10(most / 4))
     step = next(size * 10.0**power for size in (1, 2, 5, 10) if most <= 5 * size * 10.0**power)
     steps = math.ceil(most / step)
-    ticks = [words.number(n * step, max(-power, 0)) for n in range(steps + 1)]
-    points = [_point(entry, cost / (steps * step), words) for entry, cost in costs]
-    return _scatter("cost", ticks, points, words)
+    ticks = [key.words.number(n * step, max(-power, 0)) for n in range(steps + 1)]
+    return _scatter("cost", score, ticks, [(e, cost / (steps * step)) for e, cost in costs], key)
+
+
+def risk_plot(entries: Sequence[Entry], key: PlotKey) -> Drawing | None:
+    """The share of wrong answers against the share answered, the surest answers first.
+
+    None if every classifier answers all pairs and gives no confidence.
+    """
+    curves = [
+        (entry, curve) for entry in entries if (curve := entry["metrics"].get("risk_coverage"))
+    ]
+    if all(curve[0][0] == 1 for _, curve in curves):
+        return None
+    worst = max(risk for _, curve in curves for _, risk in curve)
+    top = next(limit for limit in (0.05, 0.1, 0.25, 0.5, 1) if worst <= limit)
+    drawing = Drawing("risk-coverage", key.words("risk_plot"), key.words("risk_axes"))
+    place = _axes(drawing, "risk", [key.words.number(x, 1) for x in _SHARES], top, key)
+    ends = []
+    for entry, curve in curves:
+        places = [place(coverage, risk / top) for coverage, risk in curve]
+        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
+        drawing.add(
+            "polyline", points=points, stroke=key.colour(entry), stroke_width=2, fill="none"
+        )
+        ends.append((entry, *places[-1]))
+    return _marked(drawing, ends, key)
 
 
 def _cost(effort: Mapping[str, float | None]) -> float | None:
@@ -78,62 +110,55 @@ def _cost(effort: Mapping[str, float | None]) -> float | None:
     return 0 if effort["tokens_in"] is None else effort["cost_per_1000_pairs"]
 
 
-def _point(entry: Entry, across: float, words: Wording) -> _Point:
-    return _Point(shown_name(entry, words), across, Figure.of(entry["metrics"], "macro_f1"))
-
-
-def _keyed(points: Sequence[_Point]) -> tuple[list[_Point], list[str]]:
-    """The points with keys for the labels that are too long for the plot, and the keys' legend."""
-    keyed: list[_Point] = []
-    legend: list[str] = []
-    for point in points:
-        if text_width(point.label) > _WIDTH / 3:
-            key = f"({len(legend) + 1})"
-            legend.append(f"{key} {point.label}")
-            point = replace(point, label=key)
-        keyed.append(point)
-    return keyed, legend
-
-
-def _scatter(name: str, ticks: Sequence[str], points: Sequence[_Point], words: Wording) -> Drawing:
-    left, span, bottom = 34, _WIDTH - 74, HEAD + _PLOT_HEIGHT
-    points, legend = _keyed(points)
-    size = _WIDTH, bottom + 46 + len(legend) * (_LINE + 2)
-    drawing = Drawing(name, words(f"{name}_plot"), words(f"{name}_axes"), *size)
-    for n, line in enumerate(legend):
-        drawing.text(0, bottom + 54 + n * (_LINE + 2), line, font_size=12, fill=MUTED)
-    drawing.text(left + span / 2, bottom + 34, words(f"{name}_across"), text_anchor="middle")
-
-    def height(score: float) -> float:
-        return bottom - score * _PLOT_HEIGHT
-
-    for tick in _SCORE_TICKS:
-        drawing.line(left, height(tick), left + span, height(tick))
-        drawing.text(left - 8, height(tick), words.number(tick, 1), text_anchor="end", fill=MUTED)
-    for n, label in enumerate(ticks):
-        x = left + span * n / (len(ticks) - 1)
-        drawing.line(x, HEAD, x, bottom)
-        drawing.text(x, bottom + 14, label, text_anchor="middle", fill=MUTED)
-
-    taken: list[tuple[float, float, float]] = []
-    for point in sorted(points, key=lambda point: -(point.score.value or 0)):
-        if point.score.value is None:
+def _scatter(
+    name: str, score: str, ticks: Sequence[str], points: Sequence[tuple[Entry, float]], key: PlotKey
+) -> Drawing:
+    words = key.words
+    drawing = Drawing(
+        name, words(f"{name}_plot"), capitalised(words(f"{name}_axes", score=words(score)))
+    )
+    place, marks = _axes(drawing, name, ticks, 1, key), []
+    for entry, across in points:
+        if (figure := Figure.of(entry["metrics"], score)).value is None:
             continue
-        x, y = left + point.across * span, height(point.score.value)
-        if point.score.interval:
-            low, high = map(height, point.score.interval)
-            drawing.line(x, low, x, high, stroke=BLUE, stroke_width=1.4)
-        drawing.add("circle", cx=x, cy=y, r=4.5, fill=BLUE)
-        width = text_width(point.label)
-        leftward = x + 10 + width > _WIDTH
-        start = x - 10 - width if leftward else x + 10
-        # From the top down, a label slides below those that it would cover.
-        for other_start, other_end, other_y in taken:
-            if start < other_end and other_start < start + width:
-                y = max(y, other_y + _LINE)
-        taken.append((start, start + width, y))
-        if y != height(point.score.value):
-            drawing.line(x, height(point.score.value), x + (-8 if leftward else 8), y, stroke=MUTED)
-        anchor = "end" if leftward else "start"
-        drawing.text(x - 10 if leftward else x + 10, y, point.label, text_anchor=anchor)
+        if figure.interval:
+            (x, low), (_, high) = (place(across, bound) for bound in figure.interval)
+            drawing.line(x, low, x, high, stroke=key.colour(entry), stroke_width=1.6)
+        marks.append((entry, *place(across, figure.value)))
+    return _marked(drawing, marks, key)
+
+
+def _axes(drawing: Drawing, name: str, ticks: Sequence[str], top: float, key: PlotKey) -> _Place:
+    """Draw a grid with these labels along its foot, and from 0 to ``top`` up its side."""
+    bottom = drawing.height + RADIUS + _HEIGHT
+
+    def place(across: float, up: float) -> tuple[float, float]:
+        return _LEFT + across * (_RIGHT - _LEFT), bottom - up * _HEIGHT
+
+    for share in _SHARES:
+        drawing.line(*place(0, share), *place(1, share))
+        label = key.words.number(share * top, 1 if top >= 0.5 else 2)
+        drawing.text(_LEFT - 9, place(0, share)[1], label, text_anchor="end", fill=MUTED)
+    for n, label in enumerate(ticks):
+        across = n / (len(ticks) - 1)
+        drawing.line(*place(across, 0), *place(across, 1))
+        drawing.text(place(across, 0)[0], bottom + 15, label, text_anchor="middle", fill=MUTED)
+    drawing.text(place(0.5, 0)[0], bottom + 32, key.words(f"{name}_across"), text_anchor="middle")
+    drawing.height = bottom + 46
+    return place
+
+
+def _marked(drawing: Drawing, marks: Sequence[tuple[Entry, float, float]], key: PlotKey) -> Drawing:
+    """Put each classifier's mark at its point, or beside it if that is taken, and add the key."""
+    taken: list[tuple[float, float]] = []
+    for entry, x, y in marks:
+        aside, step = x, RADIUS if x < WIDTH / 2 else -RADIUS
+        while any(math.dist((aside, y), other) < 2 * RADIUS - 1 for other in taken):
+            aside += step
+        taken.append((aside, y))
+        if aside != x:
+            drawing.line(x, y, aside, y, stroke=key.colour(entry))
+    for (entry, _, _), at in zip(marks, taken, strict=True):
+        key.mark(drawing, *at, entry)
+        key.explain(drawing, entry)
     return drawing

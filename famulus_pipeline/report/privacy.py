@@ -7,10 +7,11 @@ from typing import Any
 
 import orjson
 
-from famulus_pipeline.project.files import read_json, write_json
+from famulus_pipeline.project.files import write_json
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.report.leaderboard import LEADERBOARD_FILE
+from famulus_pipeline.report.leaderboard import LEADERBOARD_FILE, read_leaderboard
 from famulus_pipeline.report.output_folder import REPORT_FILE, docs_folder, exports_folder
+from famulus_pipeline.report.standings import Leaderboard
 
 
 def withdraw_text(project: Project, collections: Collection[str]) -> list[str]:
@@ -38,11 +39,8 @@ def withdraw_text(project: Project, collections: Collection[str]) -> list[str]:
             folder.replace({})
     (project.runs / REPORT_FILE).unlink(missing_ok=True)
     if (path := project.runs / LEADERBOARD_FILE).exists():
-        leaderboard = read_json(path)
-        for board in leaderboard["boards"]:
-            if not set(board["collections"]).isdisjoint(collections):
-                for entry in board["entries"]:
-                    entry["metrics"] = without_rules(entry["metrics"])
+        leaderboard = read_leaderboard(project.runs)
+        drop_rules(leaderboard, collections)
         write_json(path, leaderboard)
 
     names = ", ".join(sorted(collections))
@@ -58,6 +56,14 @@ def withdraw_text(project: Project, collections: Collection[str]) -> list[str]:
             f"Check them for text of {names}."
         )
     return warnings
+
+
+def drop_rules(leaderboard: Leaderboard, collections: Collection[str]) -> None:
+    """Take the scores by rule out of every board that has one of these collections."""
+    for board in leaderboard["boards"]:
+        if not set(board["collections"]).isdisjoint(collections):
+            for entry in board["entries"]:
+                entry["metrics"] = without_rules(entry["metrics"])
 
 
 def without_rules(metrics: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.standings import Entry
 from famulus_pipeline.report.table import Cell, Figure, Table
 from famulus_pipeline.report.wording import Wording
-from famulus_pipeline.runs.store import TEXTS, load_predictions, load_run, scan_answers
+from famulus_pipeline.runs.store import TEXTS, load_run, scan_answers, under_verdicts
 
 PAIRS_A_CELL = 50
 #: What all samples together may weigh, so that the page stays under 10 MB.
@@ -20,19 +20,19 @@ MAX_BYTES = 5_000_000
 FIELDS = ("gold", "predicted", "sentence", "probe", "role", "source", "detail")
 
 _CELL, _IDS = ("gold", "predicted"), ("probe_id", "sentence_id")
+_LABELS = (*_IDS, *_CELL, "role", "gold_status", "near_miss", "mimics")
 _MAX_DETAIL, _MISTAKES = 300, 6
 
 
 def cell_samples(
-    project: Project, entries: Iterable[Entry], private: Collection[str]
+    project: Project, entries: Iterable[Entry], public: Collection[str]
 ) -> pl.DataFrame:
     """For each entry, by its number, the first pairs of each cell in a fixed random order.
 
-    The order is the same for all entries, so classifiers are shown on the same pairs.
+    The order is the same for all entries, so classifiers are shown on the same pairs. Only pairs
+    of the ``public`` collections are drawn.
     """
-    drawn = [
-        _draw(project, entry, private).with_columns(entry=n) for n, entry in enumerate(entries)
-    ]
+    drawn = [_draw(project, entry, public).with_columns(entry=n) for n, entry in enumerate(entries)]
     if not drawn:
         return pl.DataFrame(schema={"entry": pl.Int32, **dict.fromkeys(FIELDS, pl.String)})
     samples = _with_sources(project, pl.concat(drawn)).sort("place", maintain_order=True)
@@ -68,30 +68,25 @@ def mistakes_table(samples: pl.DataFrame, entry: int, words: Wording) -> Table:
     return Table("mistakes", words("mistakes"), header, rows[:_MISTAKES], words)
 
 
-def _draw(project: Project, entry: Entry, private: Collection[str]) -> pl.DataFrame:
+def _draw(project: Project, entry: Entry, public: Collection[str]) -> pl.DataFrame:
+    """The runs are read one by one, and texts only for the pairs drawn, to keep memory low."""
     records = [load_run(project.runs, run_id) for run_id in entry["runs"].values()]
-    hidden = [run.collection for run in records if run.private or run.collection in private]
-    pairs = pl.concat(load_predictions(project.runs, record, texts=False) for record in records)
-    drawn = (
-        pairs.lazy()
-        .with_columns(count=pl.len().over(_CELL))
-        .filter(~pl.col("collection").is_in(pl.Series(hidden, dtype=pl.String).implode()))
-        .with_columns(order=pl.struct(_IDS).hash())
-        .with_columns(place=pl.col("order").rank("ordinal").over(_CELL) - 1)
-        .filter(pl.col("place") < PAIRS_A_CELL)
-        .drop(TEXTS)
-        .collect()
-    )
-    pair = ["collection", *_IDS]
-    texts = pl.concat(scan_answers(project.runs, record) for record in records).filter(
-        pl.col("probe_id").is_in(drawn["probe_id"].implode())
-    )
+    drawn, counts = [], []
+    for record in records:
+        stored = scan_answers(project.runs, record)
+        pairs = under_verdicts(stored.select(_LABELS).collect(), record.verdicts).select(_LABELS)
+        counts.append(pairs.group_by(_CELL).len("count"))
+        first = _first_of_cells(pairs if record.collection in public else pairs.clear())
+        texts = stored.filter(pl.col("probe_id").is_in(first["probe_id"].implode()))
+        texts = texts.select(*_IDS, *TEXTS, "rule", "collection")
+        drawn.append(first.join(texts.collect(engine="streaming"), on=_IDS))
     return (
-        drawn.lazy()
-        .join(texts.select(*pair, *TEXTS), on=pair, maintain_order="left")
+        _first_of_cells(pl.concat(drawn))
+        .join(pl.concat(counts).group_by(_CELL).sum(), on=_CELL)
+        .sort("place", *_CELL)
         .select(
             *("gold", "predicted", "sentence", "probe", "place", "count"),
-            *("collection", "document", "sentence_id"),
+            *("collection", "sentence_id"),
             pl.col("detail").str.head(_MAX_DETAIL),
             role=pl.concat_str(
                 pl.col("role").str.replace("_", " "),
@@ -101,8 +96,12 @@ def _draw(project: Project, entry: Entry, private: Collection[str]) -> pl.DataFr
                 ignore_nulls=True,
             ),
         )
-        .collect()
     )
+
+
+def _first_of_cells(pairs: pl.DataFrame) -> pl.DataFrame:
+    place = pl.struct(_IDS).hash().rank("ordinal").over(_CELL) - 1
+    return pairs.with_columns(place=place).filter(pl.col("place") < PAIRS_A_CELL)
 
 
 def _with_sources(project: Project, samples: pl.DataFrame) -> pl.DataFrame:

@@ -21,7 +21,7 @@ class Figure:
     @classmethod
     def of(cls, metrics: Mapping[str, Any], name: str) -> Self:
         """One of the metrics, with its interval."""
-        return cls(metrics[name], metrics["intervals"][name])
+        return cls(metrics.get(name), metrics["intervals"].get(name))
 
     @classmethod
     def count(cls, value: float | None) -> Self:
@@ -54,6 +54,8 @@ class Table:
     rows: list[list[Cell]]
     words: Wording
     notes: list[str] = field(default_factory=list)
+    scores: Sequence[str] = ()
+    """The names of the scores that it shows, for a page that defines them."""
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds figures."""
@@ -63,6 +65,17 @@ class Table:
     def texts(self, gap: str = " ") -> list[list[str]]:
         """The rows as printable text, with ``gap`` between a value and its interval."""
         return [[self._text(cell, gap) for cell in row] for row in self.rows]
+
+    def parts(self, widths: Sequence[float], room: float) -> list[list[int]]:
+        """The numbers of the columns, in groups that fit ``room``. Each repeats those of text."""
+        numeric = self.numeric()
+        labels = [n for n, figures in enumerate(numeric) if not figures]
+        groups: list[list[int]] = [[]]
+        for n in (n for n, figures in enumerate(numeric) if figures):
+            if groups[-1] and sum(widths[each] for each in (*labels, *groups[-1], n)) > room:
+                groups.append([])
+            groups[-1].append(n)
+        return [sorted(labels + group) for group in groups]
 
     def _text(self, cell: Cell, gap: str) -> str:
         if isinstance(cell, str):

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from famulus_pipeline.project.text import printable
-from famulus_pipeline.report.board_tables import leaderboard_tables
+from famulus_pipeline.report.board_tables import leaderboard_tables, triad_tables
 from famulus_pipeline.report.standings import Leaderboard
 from famulus_pipeline.report.table import Table
 from famulus_pipeline.report.wording import Wording
@@ -23,8 +23,11 @@ def print_leaderboard(leaderboard: Leaderboard, console: Console) -> None:
         print_line(words("no_runs"), console)
     said: set[str] = set()
     for board in leaderboard["boards"]:
-        print_heading(words.board_title(board["board"]), board["note"], console)
+        print_heading(words.board_title(board["board"]), words.board_note(board), console)
         print_tables(leaderboard_tables(board, words), console, said)
+    if triads := triad_tables(leaderboard, words):
+        print_heading(words("triads"), words("note_triads"), console)
+        print_tables(triads, console, said)
     for name, reasons in leaderboard["waiting"].items():
         print_line(words("waiting", name=name, reasons="; ".join(reasons)), console)
 
@@ -73,14 +76,8 @@ def _grids(table: Table, width: int) -> Iterator[rich_table.Table]:
         widths = unwrapped
     elif _total(widths) > width and any(numeric):
         widths = [min(each, width // 3) for each in widths]
-    labels = [n for n, figures in enumerate(numeric) if not figures]
-    chosen: list[int] = []
-    for n in (n for n, figures in enumerate(numeric) if figures):
-        if chosen and _total([widths[each] for each in (*labels, *chosen, n)]) > width:
-            yield _grid(table, gap, {each: widths[each] for each in sorted(labels + chosen)})
-            chosen = []
-        chosen.append(n)
-    yield _grid(table, gap, {each: widths[each] for each in sorted(labels + chosen)})
+    for columns in table.parts([each + _GUTTER for each in widths], width + _GUTTER):
+        yield _grid(table, gap, {n: widths[n] for n in columns})
 
 
 def _grid(table: Table, gap: str, widths: dict[int, int]) -> rich_table.Table:

@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
-from famulus_pipeline.report.standings import Gold
+from famulus_pipeline.report.standings import Board, Gold
 
 
 class Wording:
@@ -31,15 +31,24 @@ class Wording:
 
     def board_note(self, gold: Gold) -> str:
         """Whose gold it is, what it can show, and what it cannot."""
-        if not gold["board"].startswith("imported"):
-            return self(f"note_{gold['board']}")
+        kind = gold["board"].partition(":")[0]
+        notes = self._credit(gold) if kind == "imported" else [self(f"note_{kind}")]
+        if earlier := cast(Board, gold).get("earlier"):
+            notes.append(self("note_earlier", names=", ".join(earlier)))
+        return " ".join(notes)
+
+    def _credit(self, gold: Gold) -> list[str]:
         credit = gold["credit"]
         notes = [self(f"note_by_{credit.get('labelled_by') or 'unstated'}")]
         if any("|" in labels for labels in gold["classes"]):
             notes.append(self("note_partial"))
-        notes += [
+        return notes + [
             f"{self(key).capitalize()}: {credit[key].rstrip('.')}."
             for key in ("credit", "licence")
             if credit.get(key)
         ]
-        return " ".join(notes)
+
+
+def capitalised(text: str) -> str:
+    """With a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]

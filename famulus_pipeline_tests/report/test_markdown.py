@@ -26,7 +26,7 @@ def test_a_leaderboard_and_a_matrix_read_as_tables(tmp_path):
     pairs = predictions(["entails"] * 3, ["entails", "entails", "abstain"])
     record = store_run(tmp_path, "fast", pairs)
     markdown = leaderboard_markdown(build_leaderboard(tmp_path, [record], {"llm": ["no budget"]}))
-    assert "| coverage | accuracy on answered |" in markdown
+    assert "| coverage | macro F1 on answered | accuracy on answered |" in markdown
     assert "| 1 | fast | 0.800 | 0.667 | 0.000 | 0.667 | 1.000 |" in markdown
     assert "llm waits: no budget" in markdown
     assert "| entails | 0 | 2 | 0 | 0 | 0 | 0 | 0 | 1 |" in matrix_markdown(record.metrics)

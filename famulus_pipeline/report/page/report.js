@@ -5,12 +5,12 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const dialog = document.getElementById("pairs");
 
 function choose(button) {
-  const card = button.closest(".card");
+  const card = button.closest(".box");
   for (const other of card.querySelectorAll("[data-choose]")) {
     other.setAttribute("aria-pressed", other === button);
   }
   for (const view of card.querySelectorAll("[data-entry]")) {
-    view.hidden = view.dataset.entry !== button.dataset.choose;
+    view.classList.toggle("chosen", view.dataset.entry === button.dataset.choose);
   }
 }
 
