@@ -2,29 +2,48 @@
 
 import hashlib
 import re
+import time
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from famulus_pipeline.project.errors import FamulusError, InputError
 
 CHECKSUMS = "SHA256SUMS"
 MAX_MEMBERS, MAX_BYTES, MAX_LIST_BYTES = 100_000, 8 * 2**30, 32 * 2**20
 
+#: A file's name, and its content whole or in pieces.
+Member = tuple[str, bytes | Iterable[bytes]]
+
 # No dot starts a part, so no name can lead out of the folder that it is unpacked in.
-_LINE = re.compile(r"([0-9a-f]{64})  ((?:\w[\w.-]{0,200}/){0,4}\w[\w.-]{0,200})", re.ASCII)
+_LINE = re.compile(r"([0-9a-f]{64})  ((?:[\w-][\w.-]{0,200}/){0,4}[\w-][\w.-]{0,200})", re.ASCII)
 _CHUNK = 2**20
 
 
-def pack(path: Path, members: Iterable[tuple[str, bytes]]) -> None:
+def pack(path: Path, members: Iterable[Member]) -> None:
     """Write these files and the list of their checksums."""
     lines = []
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members:
-            archive.writestr(name, content)
-            lines.append(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
+            hasher, member = hashlib.sha256(), zipfile.ZipInfo(name, time.localtime()[:6])
+            # Parquet is compressed already.
+            packed = name.endswith(".parquet")
+            member.compress_type = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED
+            with archive.open(member, "w", force_zip64=True) as file:
+                for chunk in [content] if isinstance(content, bytes) else content:
+                    hasher.update(chunk)
+                    file.write(chunk)
+            lines.append(f"{hasher.hexdigest()}  {name}\n")
         archive.writestr(CHECKSUMS, "".join(lines))
+
+
+def json_lines(rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """The content of a JSON Lines file."""
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
 
 
 def unpack(path: Path, folder: Path) -> set[str]:

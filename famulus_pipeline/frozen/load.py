@@ -1,7 +1,7 @@
 """Computing a frozen result's tables again, from nothing but its archive."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,16 +17,23 @@ from famulus_pipeline.report.leaderboard import (
     read_leaderboard,
     write_leaderboard,
 )
+from famulus_pipeline.report.standings import Leaderboard
 from famulus_pipeline.runs.record import run_ids
 from famulus_pipeline.runs.store import load_run
 
+#: Raise it when intervals or ranks come to be computed in another way. Release 0.1.0 had none.
+SCORER = 2
+#: What a later scorer may give otherwise for the same predictions.
+_OF_THE_SCORER = ("intervals", "effective_groups")
+
 
 @contextmanager
-def load_frozen(archive: Path) -> Iterator[Project]:
+def load_frozen(archive: Path, tell: Callable[[str], None] = lambda _: None) -> Iterator[Project]:
     """A temporary project with the archive's runs, and a leaderboard computed from them anew.
 
     A failed checksum is an error at once. Tables that differ from the frozen ones are an error
-    at the end, so that they can be looked at.
+    at the end, so that they can be looked at. An archive of an earlier scorer keeps its own
+    leaderboard, the one that was cited, if its scores come out again; ``tell`` is told so.
     """
     with TemporaryDirectory() as folder:
         project = Project(Path(folder), Settings(), {})
@@ -36,14 +43,43 @@ def load_frozen(archive: Path) -> Iterator[Project]:
         for record in records:
             if f"runs/{record.predictions}" not in files:
                 raise FamulusError(f"{archive} lacks the predictions of run {record.run_id}.")
-        write_leaderboard(project.runs, build_leaderboard(project.runs, records, frozen["waiting"]))
-        same = _agree(frozen["boards"], read_leaderboard(project.runs)["boards"])
+        earlier = {name for board in frozen["boards"] for name in board.get("earlier", [])}
+        rebuilt = build_leaderboard(project.runs, records, frozen["waiting"], earlier)
+        write_leaderboard(project.runs, rebuilt)
+        now = read_leaderboard(project.runs)
+        if facts.get("scorer") == SCORER:
+            same = _agree(frozen, now)
+        elif same := _agree(_scores(frozen), _scores(now)):
+            write_leaderboard(project.runs, frozen)
+            tell(
+                "The scores were computed again. The intervals and ranks are those of "
+                f"famulus-logic {facts['famulus_logic']}, whose method differs from today's."
+            )
         yield project
     if not same:
         raise FamulusError(
             f"These tables differ from those in {archive}. "
             f"Open it with famulus-logic {facts['famulus_logic']}, which froze it."
         )
+
+
+def _scores(leaderboard: Leaderboard) -> dict[tuple[object, ...], Any]:
+    """Every score and count, by what it is of, without intervals and in no order."""
+    scores: dict[tuple[object, ...], Any] = {}
+    for board in leaderboard["boards"]:
+        for entry in board["entries"]:
+            scores[board["board"], entry["classifier"]] = entry["metrics"], entry["before_review"]
+        for ranking in board["rankings"]:
+            for row in ranking["rows"]:
+                pairs = ranking["collections"], ranking["split"], ranking["pairs"]
+                scores[board["board"], row["classifier"], str(pairs)] = row["metrics"]
+    return {key: _without_intervals(value) for key, value in scores.items()}
+
+
+def _without_intervals(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: _without_intervals(part) for k, part in value.items() if k not in _OF_THE_SCORER}
+    return [*map(_without_intervals, value)] if isinstance(value, tuple) else value
 
 
 def _agree(frozen: Any, now: Any) -> bool:

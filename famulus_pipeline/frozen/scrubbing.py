@@ -1,8 +1,11 @@
 """Taking keys and this machine's paths out of settings and records."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 from typing import Any
+
+import polars as pl
 
 from famulus_pipeline.llm.models import PROVIDERS
 from famulus_pipeline.pipeline.stage import State
@@ -13,16 +16,16 @@ _SHORTEST_KEY = 12
 
 
 class Scrubber:
-    """Cuts each absolute path to its last part."""
+    """Cuts each absolute path to its last part. ``judges`` are those of stored results."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, judges: Iterable[str]) -> None:
         project, arguments = state.project, state.project.settings.arguments
         named = [
             str(project.home),
             *(archive.root for archive in project.settings.archives),
             *(of.gold or of.root for of in state.collections.values()),
             *(spec.model for spec in project.settings.classifiers),
-            *(judge.partition(":")[2] for judge in arguments.judges),
+            *(judge.partition(":")[2] for judge in (*arguments.judges, *judges)),
             *arguments.triads.values(),
             *(section.file for section in arguments.sections.values()),
         ]
@@ -38,6 +41,12 @@ class Scrubber:
         for secret, stand_in in self._known:
             text = text.replace(secret, stand_in)
         return text
+
+    def column(self, texts: pl.Expr) -> pl.Expr:
+        """As ``text``, for a column."""
+        for secret, stand_in in self._known:
+            texts = texts.str.replace_all(secret, stand_in, literal=True)
+        return texts
 
     def value(self, value: Any) -> Any:
         """A JSON value without known paths, and without whatever else looks like one."""

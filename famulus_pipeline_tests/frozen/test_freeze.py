@@ -115,7 +115,7 @@ def test_it_holds_the_answers_the_verdicts_and_a_datasheet(frozen):
         keys == {json.loads(line)["key"] for line in files["answers.jsonl"].splitlines()} != set()
     )
     assert len(files["data/reviews.jsonl"].splitlines()) == 10
-    assert "| kirch (private) | 2 | 10 | de | not stated | CC0 \\| none |" in files["DATASHEET.md"]
+    assert "| kirch (private) | 2 | de | not stated | CC0 \\| none |" in files["DATASHEET.md"]
     assert "formal relations only" in files["DATASHEET.md"]
 
 
