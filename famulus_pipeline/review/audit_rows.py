@@ -57,7 +57,7 @@ def read_typed(path: Path, reviewer: str | None = None) -> TypedFile:
     ]
     typed = []
     for row in rows:
-        with faults_at(place := f"{path}, line {row.line}"):
+        with faults_at(place := f"{path}, {row.unit} {row.line}"):
             typed += [(place, each) for each in _typed(row, verdicts, notes, reviewer)]
     return TypedFile(path, len(rows), typed, unread)
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from famulus_pipeline.gold.benchmark import ASKED
 from famulus_pipeline.gold.verdicts import Origin, Verdict, current_verdicts, histories
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.review.agreement import disagreements
 from famulus_pipeline.review.evidence import Evidence, Pair, texts_of
 from famulus_pipeline.review.hits import read_hits
 from famulus_pipeline.review.queue import doubtful_pairs
-from famulus_pipeline.review.sample import sample_order
+from famulus_pipeline.review.sample import record_frame, sample_order
 
 #: More than anyone can judge, and few enough for an editor to open.
 MAX_PAIRS = 20_000
@@ -41,7 +42,7 @@ class PairList:
 
 def sampled_boards(evidence: Evidence) -> list[str]:
     """The boards that have a random sample, those about meaning first."""
-    boards = set(evidence.pairs["board"].unique()) - {"asked"}
+    boards = set(evidence.pairs["board"].unique()) - {ASKED}
     return sorted(boards, key=lambda board: (board == "constructed", board))
 
 
@@ -61,6 +62,7 @@ def waiting_pairs(evidence: Evidence, name: str, verdicts: Sequence[Verdict]) ->
 def random_sample(evidence: Evidence, board: str, size: int = MAX_PAIRS) -> PairList:
     """The first pairs of a board's random sample."""
     pairs = evidence.pairs.filter(board=board)
+    record_frame(evidence.project, pairs, board)
     order = sample_order(pairs, board)
     return PairList(board, order.head(size).to_dicts(), order.height)
 
