@@ -13,11 +13,13 @@ from benchmarks.measuring import print_header, print_row
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.scoring.items import Items
 from famulus_pipeline.scoring.measures import agreement, rate
+from famulus_pipeline.scoring.metrics import per_class
 from famulus_pipeline.scoring.uncertainty import Groups, paired_test, wilson
 
 EVEN = (1, 1, 1, 1, 1, 1, 1)
 WITH_DISTRACTORS = (1, 1, 1, 1, 1, 1, 29)
 RARE_LABELS = (15, 25, 10, 10, 3, 2, 35)
+VERY_RARE = (30, 30, 30, 30, 30, 2, 208)
 SCORES = ("macro_f1", "accuracy", "kappa")
 
 
@@ -70,6 +72,8 @@ SCENARIOS = {
     "50 groups of 30, 98% right": Population(50, skill=0.98),
     "100 single pairs, two labels rare, 95% right": Population(100, 1, RARE_LABELS, 0.95),
     "50 groups of 30, guessing": Population(50, skill=0.05),
+    "12 groups of 30, 99% right, a label very rare": Population(12, 30, VERY_RARE, 0.99),
+    "300 single pairs, 95% right, a label very rare": Population(300, 1, VERY_RARE, 0.95),
 }
 
 
@@ -85,11 +89,15 @@ def simulate(population, draws, seed=0):
     random = np.random.default_rng(seed)
     # A group's size says nothing of its difficulty, so single pairs have the same true scores.
     endless = replace(population, groups=400_000, size=1, spread=0, giant=0)
-    true = {name: of.value for name, of in estimates_of(endless.draw(random)[0]).items()}
+    whole = endless.draw(random)[0]
+    true = {name: of.value for name, of in estimates_of(whole).items()}
+    f1 = np.array([of["f1"] for of in per_class(whole).values()])
     found = {name: [] for name in ("given", *SCORES, "naive", "false_alarms")}
     for _ in range(draws):
         outcomes, rival = population.draw(random)
         estimates = estimates_of(outcomes)
+        # Macro F1 is a mean over the classes that occur, and says nothing of the others.
+        true["macro_f1"] = f1[np.unique(outcomes.in_classes[0])].mean()
         low, high = wilson(estimates["accuracy"].value, len(outcomes.gold))
         found["naive"].append(low <= true["accuracy"] <= high)
         found["given"].append(estimates["macro_f1"].has_interval)

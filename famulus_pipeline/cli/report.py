@@ -26,7 +26,7 @@ def report(*, run: str | None = None, json: bool = False, frozen: Path | None = 
     if frozen:
         from famulus_pipeline.frozen.load import load_frozen
 
-        with load_frozen(frozen) as project:
+        with load_frozen(frozen, say) as project:
             _print(project.runs, run, json=json, frozen=True)
         say("Every checksum holds, and the tables are those that were frozen.")
         return
