@@ -17,7 +17,7 @@ def inspect(file: Path, *, collection: str | None = None, json: bool = False) ->
     Parameters
     ----------
     file
-        A page, or a whole work in TEI.
+        A page or a whole work, in any format that harvest reads.
     collection
         Whose XPaths to apply. Default: the collection that the file lies in.
     json
@@ -41,6 +41,7 @@ def _lines(file: Path, found: "Inspection") -> list[str]:
     lines = [
         f"{file}: {found.format}, {owner}",
         f"OCR model: {found.ocr_model or 'none named'}",
+        *(f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in found.about.items()),
         *(f"xpath.{key} = {xpath!r}" for key, xpath in found.xpaths.items()),
         f"{found.unread_share:.0%} of the text is left unread.",
         "",
@@ -49,8 +50,7 @@ def _lines(file: Path, found: "Inspection") -> list[str]:
         text = part.text if len(part.text) <= _EXCERPT else f"{part.text[:_EXCERPT]}…"
         lines += [f"{'read' if part.read else 'skip'}  {part.path}  ({part.role})", f"      {text}"]
     lines += ["", "Sentences of this file alone; a harvest joins those that cross pages."]
-    lines += [
-        f"{one.dropped or 'statement':<11} {one.language:<3} {one.reading}"
-        for one in found.sentences
-    ]
+    for one in found.sentences:
+        verdict = one.dropped or ("standalone" if one.standalone else "statement")
+        lines.append(f"{verdict:<11} {one.language:<3} {one.reading}")
     return lines

@@ -15,10 +15,13 @@ LONGEST = 1500
 _READING, _SPACED, _LANGUAGE = pl.col("reading"), pl.col("spaced"), pl.col("language")
 _CLOSING = r"""[)\]"'“”‘’«»›‹$\\ ]*\z"""
 _OPENING = r"""\A[(\["'„“‘‚«»›‹ ]*"""
-_UNREADABLE = r"[\x{fffd}\x{e000}-\x{f8ff}]|\[(?:\?+|\.\.\.|…)\]|\[(?:illegible|unleserlich)\]"
+_UNREADABLE = (
+    r"[\x{fffd}\x{e000}-\x{f8ff}]|\[(?:\?+|\.\.\.|…)\]"
+    r"|\[(?:illegible|unleserlich)\]|〈[^〉]*(?:◊|…|alphabet)"
+)
 # A stop after a whole word that ended no sentence: lines are mixed up or lost.
 _RUN_TOGETHER = r"[a-z]{3}\.[A-Z][a-z]|[a-z]{3}(?:en|ed|us|um|ion)\. [a-z]|\. \. [a-z]"
-_NOISE = r"[#|~^{}_■□▪•¦@]|[a-z][0-9%][a-z]|[bcdfghjklmnpqrstwxz]{9}"
+_NOISE = r"[#|~{}■□•¦@]|\B[\^_]|[\^_](?: |\z)|[a-z][0-9%][a-z]|[bcdfghjklmnpqrstwxz]{9}"
 # "Man nehme", "Sehen Sie", "Nehmen wir an", "Es sei".
 _GERMAN_ORDER = (
     r"\A(?:Man (?:[a-zäöüß]+[^t ]e|[a-z]+(?:acht|halt|richt|schütt)e)"

@@ -2,42 +2,74 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from famulus_pipeline.corpus import page
-from famulus_pipeline.corpus.page import HYPHENS, Block, is_closed
+from famulus_pipeline.corpus.page import HYPHENS, MUTED, Block, Box, around, is_closed
 from famulus_pipeline.corpus.splitting import split_sentences
 from famulus_pipeline.words.lists import words
 
 #: The role of a sentence whose beginning stood on a page that is missing.
 CUT_OFF = "fragment"
 #: Stands among the blocks where pages are missing.
-MISSING = Block("missing", "", "")
+MISSING = Block(page.MISSING, "", "")
 
-_FIRST_WORD = re.compile(r"[\W_]{0,8}(\w*)")
+_FIRST_WORD = re.compile(rf"(?:{MUTED.pattern}|[\W_]){{0,12}}(\w*)")
 _GOES_ON = (",", "/", page.GLUE, *HYPHENS)
 _FULL_LINES = 120
+_BLANKS = "".join(page.MARKS) + " "
+
+
+class Sentence(NamedTuple):
+    """A sentence, with the marks of ``corpus.page`` in its text."""
+
+    text: str
+    role: str
+    first: int
+    last: int
+    """Its first and last page, as the caller numbers them."""
+    regions: str | None = None
+    """Where it stands on each, as ``x,y,width,height``, with semicolons between them."""
 
 
 class Passage:
     """Text that no sentence runs into or out of."""
 
-    __slots__ = ("_after_gap", "_parts", "_sources", "_starts", "role")
+    __slots__ = ("_after_gap", "_boxes", "_length", "_parts", "_sources", "_starts", "role")
 
-    def __init__(self, role: str, text: str, source: int, after_gap: bool = False) -> None:
+    def __init__(self, role: str, block: Block, source: int, after_gap: bool = False) -> None:
         self.role = role
         self._after_gap = after_gap
-        self._parts = [text]
-        self._starts = [0]
-        self._sources = [source]
+        self._parts: list[str] = []
+        self._length = 0
+        # For each line that has a box, and each block without any.
+        self._starts: list[int] = []
+        self._sources: list[int] = []
+        self._boxes: list[Box | None] = []
+        self.add(block, source)
 
-    def add(self, text: str, source: int) -> None:
+    def add(self, block: Block, source: int) -> None:
         """Append a block, which stands on the page that the caller numbers ``source``."""
-        last = self._parts[-1]
-        self._parts[-1] = last = last[:-1] if last.endswith(page.GLUE) else last + " "
-        self._starts.append(self._starts[-1] + len(last))
+        if self._parts:
+            last = self._parts[-1]
+            self._parts[-1] = last[:-1] if last.endswith(page.GLUE) else last + " "
+            self._length += len(self._parts[-1]) - len(last)
+        text, boxes = block.text, block.boxes
+        if boxes and len(lines := text.split("\n")) == len(boxes):
+            lines = [" ".join(line.split()) for line in lines]
+            start = self._length
+            for line in lines:
+                self._starts.append(start)
+                start += len(line) + (-1 if line.endswith(page.GLUE) else 1)
+            text = "\n".join(lines).replace(f"{page.GLUE}\n", "").replace("\n", " ")
+        else:
+            text, boxes = " ".join(text.replace(f"{page.GLUE}\n", "").split()), [None]
+            self._starts.append(self._length)
         self._parts.append(text)
-        self._sources.append(source)
+        self._length += len(text)
+        self._boxes += boxes
+        self._sources += [source] * len(boxes)
 
     def is_open(self) -> bool:
         """Whether it stops inside a sentence."""
@@ -52,8 +84,9 @@ class Passage:
             or before[-12:].rpartition(" ")[2].replace("ſ", "s") in words("function")
         )
 
-    def runs_into(self, block: Block, text: str, source: int) -> bool:
+    def runs_into(self, block: Block, source: int) -> bool:
         """Whether a sentence may run from here into this block."""
+        text = block.text
         if block.continues or self.must_go_on(text):
             return True
         before, turned = self._parts[-1], source != self._sources[-1]
@@ -63,34 +96,40 @@ class Passage:
         if block.role == page.FORMULA or text.startswith(("$$", "\\[", "\\begin")):
             return True
         # A page or column is full, and the sentence goes on with a name or a German noun.
-        is_column = "Region" in block.path or "Block" in block.path
+        is_column = bool(block.boxes) or "Region" in block.path or "Block" in block.path
         return (turned and " " in before) or (
             is_column and len(before) > _FULL_LINES and before[-1].isalpha()
         )
 
-    def sentences(self) -> list[tuple[str, str, int, int]]:
-        """Text, role, first page and last page of each sentence."""
-        text, role, sources, starts = "".join(self._parts), self.role, self._sources, self._starts
-        spans = split_sentences(text) if role == page.TEXT else [(0, len(text))]
-        if (only := sources[0]) == sources[-1]:
-            found = [(text[start:end], role, only, only) for start, end in spans]
+    def sentences(self) -> list[Sentence]:
+        """Its sentences; none if it has only marks."""
+        text, role, sources = "".join(self._parts), self.role, self._sources
+        if not text.strip(_BLANKS):
+            return []
+        spans = _spans(text) if role == page.TEXT else [(0, len(text))]
+        if (only := sources[0]) == sources[-1] and not any(self._boxes):
+            found = [Sentence(text[start:end], role, only, only) for start, end in spans]
         else:
-            found = [
-                (
-                    text[start:end],
-                    role,
-                    sources[bisect_right(starts, start) - 1],
-                    sources[bisect_right(starts, end - 1) - 1],
-                )
-                for start, end in spans
-            ]
+            found = [self._placed(text[start:end], start, end) for start, end in spans]
         if (
             self._after_gap
             and role == page.TEXT
             and _first_word(text).lower() not in words("starters")
         ):
-            found[0] = (found[0][0], CUT_OFF, *found[0][2:])
+            found[0] = found[0]._replace(role=CUT_OFF)
         return found
+
+    def _placed(self, text: str, start: int, end: int) -> Sentence:
+        lines = slice(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1))
+        sources, boxes = self._sources[lines], self._boxes[lines]
+        first, last = sources[0], sources[-1]
+        if first == last:
+            return Sentence(text, self.role, first, last, _region(boxes))
+        regions = (
+            _region([box for box, own in zip(boxes, sources, strict=True) if own == source])
+            for source in range(first, last + 1)
+        )
+        return Sentence(text, self.role, first, last, ";".join(regions))
 
 
 def passages(blocks: Iterable[tuple[Block, int]]) -> Iterator[Passage]:
@@ -100,27 +139,43 @@ def passages(blocks: Iterable[tuple[Block, int]]) -> Iterator[Passage]:
     waiting: list[Passage] = []
     cut = False
     for block, source in blocks:
-        text = " ".join(block.text.split())
         role = page.TEXT if block.role == page.FORMULA else block.role
         if current and role == page.HEADING and current.is_open():
-            waiting.append(Passage(role, text, source))
+            waiting.append(Passage(role, block, source))
         elif (
             current
             and current.role == role == page.TEXT
-            and (current.must_go_on(text) if waiting else current.runs_into(block, text, source))
+            and (current.must_go_on(block.text) if waiting else current.runs_into(block, source))
         ):
-            current.add(text, source)
+            current.add(block, source)
             waiting = []
         else:
             if current:
-                cut = block is MISSING and current.is_open()
+                cut = role == page.MISSING and current.is_open()
                 yield current
                 yield from waiting
                 waiting = []
-            current = None if block is MISSING else Passage(role, text, source, cut)
+            current = None if role == page.MISSING else Passage(role, block, source, cut)
     if current:
         yield current
         yield from waiting
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    """A full stop that was struck out ends no sentence."""
+    if page.MUTE not in text:
+        return split_sentences(text)
+    spans = split_sentences(MUTED.sub(lambda muted: " " * len(muted[0]), text))
+    starts = [0, *(start for start, _ in spans[1:])]
+    return [
+        (start, len(text[start:end].rstrip()) + start)
+        for start, end in zip(starts, [*starts[1:], len(text)], strict=True)
+    ]
+
+
+def _region(boxes: Sequence[Box | None]) -> str:
+    box = around(boxes)
+    return f"{box[0]},{box[1]},{box[2] - box[0]},{box[3] - box[1]}" if box else ""
 
 
 def _first_word(text: str) -> str:

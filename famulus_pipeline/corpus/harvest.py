@@ -35,6 +35,8 @@ class Harvest:
     stats: dict[str, Any]
     problems: list[str]
     """A line for each page or index that could not be read."""
+    not_read: list[str]
+    """A line for each other file or folder that was passed over, with the reason."""
     version: str
     """The hash of all sentences, sampled or not, without their provenance."""
     files: list[Path]
@@ -77,9 +79,12 @@ def harvest(
             current = entries
         finally:
             store.sweep(folder, current)
+    not_read = [f"{path}: {why}" for document in documents for path, why in document.not_read]
+    not_read += [line for entry in entries for line in entry.not_read]
     return Harvest(
         sample=sample,
-        stats=_stats(entries, sample),
+        stats=_stats(entries, sample) | {"files_not_read": len(not_read)},
+        not_read=not_read,
         problems=[problem for entry in entries for problem in entry.problems],
         version=digest([entry.content for entry in entries]),
         files=files,
@@ -102,7 +107,7 @@ def _read(writer: ShardWriter, documents: list[Document], progress: Progress) ->
 def _check(writer: ShardWriter, entries: list[Entry]) -> None:
     """Refuse a harvest that would replace the sentences by nothing."""
     name = writer.name
-    if any(not entry.made_from for entry in entries) and not any(writer.root.glob("*/")):
+    if any(not entry.made_from for entry in entries) and _is_away(writer.root):
         raise FamulusError(f"The root {writer.root} went away while {name} was read. Mount it.")
     if any(entry.rows for entry in entries):
         return
@@ -121,6 +126,11 @@ def _check(writer: ShardWriter, entries: list[Entry]) -> None:
     problem = next((problem for entry in entries for problem in entry.problems), None)
     cause = f"The first problem: {problem}" if problem else "famulus-logic inspect FILE shows one"
     raise FamulusError(f"No page of {name} has text that can be read. {cause}.")
+
+
+def _is_away(root: Path) -> bool:
+    """A drive that is unmounted may leave an empty folder."""
+    return not root.is_file() and not any(root.glob("[!.]*"))
 
 
 def _sample(
@@ -157,6 +167,7 @@ def _stats(entries: list[Entry], sample: pl.DataFrame) -> dict[str, Any]:
         **{key: counts[key] for key in _COUNTS},
         "sentences": sum(entry.rows for entry in entries),
         "statements": languages.total(),
+        "standalone": counts["standalone"],
         "sampled": len(sample),
         "languages": dict(languages.most_common()),
         "dropped": dict(_sum(entry.dropped for entry in entries).most_common()),

@@ -5,10 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from famulus_pipeline.corpus import page
+from famulus_pipeline.corpus.folders import Document
 from famulus_pipeline.corpus.formats.read import PageReader
 from famulus_pipeline.corpus.formats.roles import region_role
-from famulus_pipeline.corpus.layout import Document
-from famulus_pipeline.corpus.page import Block, Page, UnreadablePageError
+from famulus_pipeline.corpus.page import Block, Content, Page, UnreadablePageError
 
 DEFAULT_QUERY = "SELECT * FROM pages"
 
@@ -29,7 +29,9 @@ def is_stale(document: Document) -> bool:
     return index is not None and any(mtime > index[2] for _, _, mtime in document.files)
 
 
-def read_index(path: Path, query: str, numbers: list[int], reader: PageReader) -> dict[int, Page]:
+def read_index(
+    path: Path, query: str, numbers: list[int], reader: PageReader
+) -> dict[int, Content]:
     """The pages that the query gives, by number. They must be among the document's."""
     rows: defaultdict[int, list[dict[str, object]]] = defaultdict(list)
     for row in _rows(path, query):
@@ -40,7 +42,7 @@ def read_index(path: Path, query: str, numbers: list[int], reader: PageReader) -
     if not rows or len(set(numbers)) < len(numbers) or not rows.keys() <= set(numbers):
         raise UnusableIndexError("its page numbers are not those of the files")
     pages = {number: _page(of_page, reader) for number, of_page in rows.items()}
-    return {number: one for number, one in pages.items() if one.blocks}
+    return {number: one for number, one in pages.items() if any(p.blocks for p in one.pages)}
 
 
 def _rows(path: Path, query: str) -> list[dict[str, object]]:
@@ -57,7 +59,7 @@ def _rows(path: Path, query: str) -> list[dict[str, object]]:
         raise UnusableIndexError(str(error).partition("\n")[0]) from error
 
 
-def _page(rows: list[dict[str, object]], reader: PageReader) -> Page:
+def _page(rows: list[dict[str, object]], reader: PageReader) -> Content:
     model = next((str(row["ocr_model"]) for row in rows if row.get("ocr_model")), None)
     blocks = []
     for row in rows:
@@ -75,4 +77,4 @@ def _page(rows: list[dict[str, object]], reader: PageReader) -> Page:
         role = region_role(str(row.get("type") or ""))
         paragraphs = _PARAGRAPH_BREAK.split(page.without_marks(text))
         blocks += [Block(role, part.strip(), "index.duckdb") for part in paragraphs if part.strip()]
-    return Page(blocks, model, "index")
+    return Content("index", [Page(blocks)], model)

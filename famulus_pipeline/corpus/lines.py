@@ -44,9 +44,7 @@ def refine_lines(blocks: list[Block]) -> list[Block]:
         start = _footnote_start(block.text, above)
         body, note = block.text[:start].rstrip(), block.text[start:]
         above = (above + body)[-_NOTE_REACH:]
-        refined += [block._replace(role=role, text=text) for role, text in _paragraphs(body)]
-        if note:
-            refined.append(block._replace(role=page.NOTE, text=note))
+        refined += block.cut(*_paragraphs(body), (page.NOTE, note))
     return refined
 
 

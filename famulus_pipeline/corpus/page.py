@@ -1,5 +1,7 @@
-"""What every format is read into: blocks of text, each with a role."""
+"""What every format is read into: pages that consist of blocks of text, each with a role."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 # Roles that are read. Any other role is the reason why a block is left out.
@@ -23,6 +25,8 @@ METADATA = "metadata"
 VARIANT = "variant"
 FRONT_MATTER = "title or contents"
 OTHER = "other"
+MISSING = "missing"
+"""Of a block without text, which stands where text was not transcribed or does not follow."""
 
 HYPHENS = "-‐‑⸗¬=\xad"
 """What printers and transcribers put where a line ends inside a word."""
@@ -37,7 +41,12 @@ GAP = "\x04"
 GLUE = "\x01"
 """At the end of a line or block that stops inside a word, without a hyphen."""
 MARKS = (MUTE, END_MUTE, MATH, END_MATH, GAP, GLUE)
+MUTED = re.compile(f"{MUTE}[^{MUTE}{END_MUTE}]*{END_MUTE}")
 _AFTER_STOP = ")]\"'“”‘’«»›‹*†⁰¹²³⁴⁵⁶⁷⁸⁹$\\ " + "".join(MARKS)
+
+
+#: Left, top, right and bottom, in the units of the page.
+Box = tuple[int, int, int, int]
 
 
 class Block(NamedTuple):
@@ -47,23 +56,57 @@ class Block(NamedTuple):
     text: str
     path: str
     """The element that holds it, as an XPath without namespaces."""
-    leaf: int = 0
-    """How many page breaks precede it, in a file that holds a whole work."""
     continues: bool = False
     """Whether the markup says that it goes on from the text before."""
+    boxes: Sequence[Box | None] = ()
+    """Where each of its lines stands, if the file says."""
+
+    def cut(self, *parts: tuple[str, str]) -> list["Block"]:
+        """The block as these roles and texts, which are its lines in order, or empty."""
+        blocks: list[Block] = []
+        start = 0
+        for role, text in parts:
+            if text := text.strip():
+                end = start + text.count("\n") + 1
+                continues = self.continues and not start
+                blocks.append(Block(role, text, self.path, continues, self.boxes[start:end]))
+                start = end
+        return blocks
 
 
 class Page(NamedTuple):
-    """The content of one file, in reading order."""
+    """One side of a leaf, in reading order."""
 
     blocks: list[Block]
-    ocr_model: str | None
-    format: str
     lined: bool = False
     """Whether line breaks are those of the print, and no markup tells text from the rest."""
+    number: int | None = None
+    """Its place in a file of many pages."""
+    printed: str | None = None
+    """Its printed number, where an attribute gives that."""
+    image: str | None = None
+    size: tuple[int, int] | None = None
 
 
-BLANK = Page([], None, "")
+class Work(NamedTuple):
+    """What a citation needs."""
+
+    author: str | None = None
+    title: str | None = None
+    year: int | None = None
+
+    def completed(self, other: "Work") -> "Work":
+        """With what it lacks taken from ``other``."""
+        return Work(self.author or other.author, self.title or other.title, self.year or other.year)
+
+
+class Content(NamedTuple):
+    """What one file holds."""
+
+    format: str
+    pages: list[Page]
+    ocr_model: str | None = None
+    work: Work = Work()
 
 
 class UnreadablePageError(Exception):
@@ -75,12 +118,27 @@ class UnreadablePageError(Exception):
 
     def at(self, path: object) -> str:
         """The problem as it is reported."""
-        return f"{path}, line {self.line or 1}: {self}"
+        return f"{path}, line {self.line}: {self}" if self.line else f"{path}: {self}"
 
 
 def is_closed(text: str) -> bool:
     """Whether the text ends as a sentence does."""
-    return text[-12:].rstrip(_AFTER_STOP).endswith((".", "?", "!"))
+    if END_MUTE in (end := text[-12:]):
+        end = MUTED.sub("", text[-2000:])
+    return end.rstrip(_AFTER_STOP).endswith((".", "?", "!"))
+
+
+def muted(text: str) -> str:
+    """The text of one line, marked as no part of the reading."""
+    return f"{MUTE}{without_marks(text)}{END_MUTE}" if text.strip() else text
+
+
+def around(boxes: Sequence[Box | None]) -> Box | None:
+    """The smallest box that holds these."""
+    if not (known := list(filter(None, boxes))):
+        return None
+    lefts, tops, rights, bottoms = zip(*known, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def without_marks(text: str) -> str:

@@ -6,7 +6,16 @@ from famulus_pipeline.words.lists import known_languages, words
 
 _READING, _LANGUAGE = pl.col("reading"), pl.col("language")
 _LOW_WORD = r" \p{Ll}{2,}(?:[ ,;:]|\.\W*\z)"
-_LATIN_VERB = r"\p{L}(?:[aei]t|[ns]t|tur|mus|mur|[ai][uv]i|xi|[bv]am)(?:que)?[ ,;:.]"
+_LATIN_VERB = (
+    r"\p{L}(?:[aeilnrs]t|tur|mus|mur|[ai][uv]i|xi|[bv]am|[ae]b(?:o|or|is|as)|[ai]stis?|[uv]ere"
+    r"|[bu]eri[ms]|[aei]mini)(?:que|ne|ve)?[ ,;:.?]"
+)
+# The second person ends as nouns do, and "est" is often left out. But a title has none of these.
+_LATIN_CLAUSE = (
+    r"(?i:\b(?:non|nihil|nil|nemo|nec|neque|haud|enim|nam|autem|ergo|igitur|itaque|tamen|quidem|sed"
+    r"|semper|n[uv][mn]quam|si|nisi|quia|ego|tu|nos|vos|mihi|tibi)\b)"
+)
+_LATIN_TITLE = r"\A(?:De|DE|Caput|Liber) "
 
 _SUBJECTS = ("ich", "er", "es", "wir", "man", "sich")
 # The usual cases, told cheaply: before any comma, a sure verb, or a noun and a likely one.
@@ -47,11 +56,16 @@ def lacks_predicate(sentences: pl.DataFrame) -> pl.Series:
     lacking = pl.concat(
         [
             german.filter(~_has_german_verb()),
-            others.filter(_LANGUAGE == "la").filter(~_READING.str.contains(_LATIN_VERB)),
+            others.filter(_LANGUAGE == "la").filter(~_is_latin_clause()),
             others.filter(_LANGUAGE != "la").filter(~_READING.str.contains(_LOW_WORD)),
         ]
     )
     return pl.repeat(False, len(sentences), eager=True).scatter(lacking["index"], True)
+
+
+def _is_latin_clause() -> pl.Expr:
+    by_small_words = _READING.str.contains(_LATIN_CLAUSE) & ~_READING.str.contains(_LATIN_TITLE)
+    return _READING.str.contains(_LATIN_VERB) | by_small_words
 
 
 def _has_german_verb() -> pl.Expr:

@@ -17,14 +17,31 @@ _LETTERS = {
     "\ueada": "st", "\ueba2": "si", "\ueba3": "sl", "\ueba6": "ss", "\ueba7": "ssi",
     "\ueec4": "ck", "\ueec5": "ct", "\ueedc": "tz", "\uf4f9": "ll", "\uf502": "ch",
     "\ue42c": "ä", "\ue644": "ö", "\ue72b": "ü", "\ue8bf": "q",
-    "\u200b": "", "\ufeff": "",
+    "\ueba0": "sä", "\ueba1": "sh", "\ueba4": "sö", "\ueba5": "sp", "\ueba8": "ssl",
+    "\ueba9": "sti", "\uebaa": "str", "\uebab": "sü", "\ueec9": "fj", "\ueeca": "fr",
+    "\ueecb": "ft", "\ueece": "fft", "\ueed6": "pp", "\ueed9": "tt", "\uf4fa": "sch",
+    # Transcribers write the first half of the ligature ct with a hooked c.
+    "ƈ": "c", "Ĳ": "Ij", "ꜳ": "aa", "ꜵ": "ao", "ꝏ": "oo", "ᵫ": "ue", "ꜩ": "tz", "ı": "i", "ȷ": "j",
+    "Ꝛ": "R", "ꝺ": "d", "ꝼ": "f", "ᵹ": "g", "ꞃ": "r", "ꞅ": "s", "ꞇ": "t",
+    # Signs that stand for one thing only.
+    "qꝫ": "que", "q́ꝫ": "que", "qʒ": "que", "ꝰ": "us", "ꝓ": "pro", "⁊": "&", "ꝛc.": "etc.",
+    # The Text Creation Partnership's sign for doubtful punctuation.
+    "▪": ",",
+    "\u200b": "", "\u200c": "", "\u200d": "", "\u2060": "", "\ufeff": "",
 }  # fmt: skip
 _HYPHEN = f"[{HYPHENS}]"
 # A pattern that starts with this group leaves formulas as they are.
 _FORMULA = rf"(\$[^$]+\$|{MATH}[^{END_MATH}]*{END_MATH}|\\\(.*?\\\))"
+# Fractions and the powers of units look like marks, and stay.
 _NOTE_MARK = (
-    r"(\p{Ll}{3}|[.,;:“”])(?:[⁰¹²³⁴-⁹]+\)?|\*+\z)|(\p{Ll}{3}\.)\d{1,2}\z"
-    r"| [⁰¹²³⁴-⁹]+\)?| ?\(?[*†]+\)"
+    r"(?P<power>[⁰¹²³⁴-⁹]+[/⁄]|(?:Zoll|Fuß|Fuss|[Mm]eter|inch|feet|pieds?|sin|cos|tan|log)[²³])"
+    r"|(?P<word>\p{Ll}{3}|[.,;:“”])(?:[⁰¹²³⁴-⁹]+\)?|\*+\z|\[\d{1,3}\])"
+    r"|(?P<last>\p{Ll}{3}\.)\d{1,2}\z|(?P<fraction> [⁰¹²³⁴-⁹]+[/⁄])| [⁰¹²³⁴-⁹]+\)?| ?\(?[*†]+\)"
+)
+_QUOTES = '"„“”«»'
+# Its other half stands in another sentence.
+_LONE_QUOTE = (
+    rf"\A[{_QUOTES}] ?(?P<opened>[^{_QUOTES}]*)\z|\A(?P<closed>[^{_QUOTES}]*[.?!]) ?[{_QUOTES}]\z"
 )
 _NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. |[IVX]{2,5}\. )+"
 
@@ -33,25 +50,33 @@ def readings(text: pl.Expr) -> pl.Expr:
     """The reading of each text in a column whose whitespace is single spaces."""
     resolved = (
         text.str.replace_all(f"{MUTE}[^{END_MUTE}]*{END_MUTE}", "")
-        .str.replace_many(_LETTERS)
+        .str.replace_many(_LETTERS, leftmost=True)
         # "Haupt- und Nebensatz" has no broken word; the tab hides it from the next step.
         .str.replace_many({f"{h} {word} ": f"-\t{word} " for h in HYPHENS[:4] for word in _JOINING})
         .str.replace_all(rf"{_FORMULA}|(\p{{L}}){_HYPHEN} (\p{{Ll}})", "$1$2$3")
         .str.replace_all(rf"(\p{{Ll}}{{2}})[{HYPHENS[:4]}¬] (\p{{Lu}})", "$1-$2")
-        .str.replace_all(_NOTE_MARK, "$1$2")
+        .str.replace_all(_NOTE_MARK, "${power}${word}${last}${fraction}")
         .str.replace_all(r"(\p{L}{3}) ?/ ", "$1, ")
         .str.replace_many({"\t": " ", "⸗": "-", "\xad": ""} | dict.fromkeys(MARKS, ""))
         .str.replace_all(r" +([ ,]|\.\z)", "$1")
         .str.strip_chars()
         .str.replace(_NUMBERING, "")
     )
-    return resolved.map_batches(_composed, pl.String, is_elementwise=True)
+    return resolved.map_batches(_without_residue, pl.String, is_elementwise=True)
 
 
-def _composed(texts: pl.Series) -> pl.Series:
-    # Normalising costs as much as all the rest, and few texts have a combining mark.
-    places = texts.str.contains(r"[\x{300}-\x{36f}]").arg_true()
-    return texts.clone().scatter(places, texts.gather(places).str.normalize("NFC"))
+def _without_residue(texts: pl.Series) -> pl.Series:
+    """These steps cost as much as all the rest, and few texts have the signs that need them."""
+    places = texts.str.contains(rf"[\x{{300}}-\x{{36f}}{_QUOTES}_¬∣¦]|q;|\p{{Lu}}- ").arg_true()
+    mended = (
+        texts.gather(places)
+        .str.normalize("NFC")
+        .str.replace(_LONE_QUOTE, "${opened}${closed}")
+        .str.replace_all(rf"{_FORMULA}|\b_(\p{{L}}[^_]*)_\b", "$1$2")  # italics in plain text
+        .str.replace_all(r"(\p{L})(?:¬ ?|[∣¦])(\p{L})|(\p{Lu}{2})- (\p{Lu}{2})", "$1$2$3$4")
+        .str.replace_all(r"(\p{L}q)\x{301}?;", "${1}ue")
+    )
+    return texts.clone().scatter(places, mended)
 
 
 def reading(text: str) -> str:

@@ -82,6 +82,7 @@ class ShardWriter:
         contents = _content_hashes(frame)
         dropped = _counts(frame.drop_nulls("dropped"), "dropped")
         languages = _counts(frame.filter(pl.col("dropped").is_null()), "language")
+        alone = _counts(frame.filter("standalone"), "language")
         entries, offset = [], 0
         for document, (sentences, _, tally) in zip(documents, texts.values(), strict=True):
             entries.append(
@@ -92,12 +93,13 @@ class ShardWriter:
                     shard=shard,
                     offset=offset,
                     rows=len(sentences),
-                    counts=dict(tally.counts),
+                    counts={**tally.counts, "standalone": sum(alone[document.name].values())},
                     dropped=dropped[document.name],
                     languages=languages[document.name],
                     unread=dict(tally.unread),
                     unread_paths=dict(tally.unread_paths.most_common(5)),
                     problems=tally.problems,
+                    not_read=tally.not_read,
                 )
             )
             offset += len(sentences)

@@ -32,6 +32,9 @@ _NEXT = rf"""(?=[-–—\s(\["'„“‘‚«»›‹¿{MUTE}{END_MUTE}]{{0,6}}+
 _STOP = re.compile(rf"[.?!…](?:(?= \w)|{_TAIL})(\s++){_NEXT}")
 _STOP_OR_COLON = re.compile(rf"[.?!…;:]{_TAIL}(\s++){_NEXT}")
 _CAPITAL = re.compile(r"\s++(\w)")
+_SPACED_QUOTE = re.compile(r'"(\s++)(?=\w)')
+_LETTERS = re.compile(r"[^\W\d_]+")
+_LATIN_ENDINGS = ("um", "us", "ae", "tur", "unt", "que")
 _ROMAN = re.compile(r"[IVXLCDM]+|[ivx]+j?")
 _VOWEL = re.compile(r"[aeiouyäöüàâéèêëîïôùûæœ]|[^\x00-\u024f]")
 # German cuts words short where none could end: Fürstl., Friedr., hochw.
@@ -49,11 +52,9 @@ def split_sentences(text: str, language: str | None = None) -> list[tuple[int, i
     caseless = _is_caseless(text, stops)
     if caseless:
         stops = list(_STOP_OR_COLON.finditer(text))
-    cuts = [
-        stop.span(1)
-        for stop in stops
-        if _ends_sentence(stop[0][0], _word_before(text, stop), stop[2], language, caseless)
-    ]
+    cuts = [stop.span(1) for stop in stops if _ends_sentence(text, stop, language, caseless)]
+    if ' " ' in text:
+        cuts = list(_after_closing_quotes(text, cuts))
     if "$" in text or "(" in text or "[" in text or "\\" in text or MATH in text:
         cuts = list(_outside_formulas(text, cuts))
     spans = []
@@ -92,15 +93,17 @@ def _is_caseless(text: str, stops: list[re.Match[str]]) -> bool:
     return after_words >= 3 and 2 * after_words >= len(stops) - len(lower)
 
 
-def _ends_sentence(
-    sign: str, before: str, after: str, language: str | None, caseless: bool
-) -> bool:
-    first = after[0]
+def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseless: bool) -> bool:
+    first = (after := stop[2])[0]
     if first in ",;:.)]/" or (first.islower() and not caseless):
         return False
-    if sign != ".":
+    if stop[0][0] != ".":
         return True
-    kind = _kind(before, language)
+    kind = _kind(before := _word_before(text, stop), language)
+    if kind in ("listed", "praenomen"):
+        # "det." is an abbreviation in English and a verb in Latin.
+        near = language or _language_near(text, stop.start())
+        kind = _kind(before, near) if near else _kind_by_form(before.lstrip(_OPENERS), None)
     if kind == "word":
         return not (first.isdigit() and after[-1] == "." and before[:1].isupper())
     if kind == "title" or first.islower():
@@ -124,10 +127,17 @@ def _kind(token: str, language: str | None) -> str:
         word = token.partition(" ")[0]
         return "count" if word.isalpha() and word.lower() not in words("determiners") else "number"
     token = re.split(r"[(\[,/’']", token.lstrip(_OPENERS))[-1].replace("ſ", "s") or "word)"
-    stem, _, last = token.rpartition(".")
     word = token.lower()
     if word in words("titles", language) or token == "M":
         return "title"
+    if word in words("praenomina", language) and token[0].isupper():
+        return "title" if language else "praenomen"
+    return _kind_by_form(token, language)
+
+
+def _kind_by_form(token: str, language: str | None) -> str:
+    stem, _, last = token.rpartition(".")
+    word = token.lower()
     if last.isdigit() or _ROMAN.fullmatch(last):
         return "year" if last.isdigit() and len(last) > 2 else "number"
     if word in words("abbreviations", language) or last in ("§", "§§"):
@@ -140,14 +150,34 @@ def _kind(token: str, language: str | None) -> str:
         return "abbreviation"
     if len(last) > 7 or last.isupper() or word in words("function") or word in words("verbs"):
         return "word"
-    if not _VOWEL.search(word) or _listed_by_sentencex(token, language):
+    if not _VOWEL.search(word):
         return "abbreviation"
+    if _listed_by_sentencex(token, language):
+        return "abbreviation" if language else "listed"
     return "short" if len(last) < 5 or token[0].isupper() else "word"
 
 
 def _listed_by_sentencex(token: str, language: str | None) -> bool:
-    codes = [language] if language else ["de", "fr", "en"]
+    codes = [] if language == "la" else [language] if language else ["de", "fr", "en"]
     return any(len(sentencex.segment(code, f"Ab ovo {token}. Kepler")) == 1 for code in codes)
+
+
+def _language_near(text: str, place: int) -> str | None:
+    """Latin, if the small words around this place say so."""
+    near = set(_LETTERS.findall(text[max(place - 150, 0) : place + 150].lower().replace("ſ", "s")))
+    counts = {code: len(near & words("function", code)) for code in ("de", "en", "fr", "la")}
+    counts["la"] += sum(word.endswith(_LATIN_ENDINGS) for word in near)
+    return "la" if counts.pop("la") > max(counts.values()) else None
+
+
+def _after_closing_quotes(text: str, cuts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """A straight quotation mark between spaces closes if an odd number stand before it."""
+    place = quotes = 0
+    for end, following in cuts:
+        quotes += text.count('"', place, following)
+        place = following
+        mark = _SPACED_QUOTE.match(text, following) if quotes % 2 else None
+        yield mark.span(1) if mark else (end, following)
 
 
 def _outside_formulas(text: str, cuts: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ shard belong to each document, and replacing it is the one step that makes a har
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class Entry:
     unread: dict[str, int]
     unread_paths: dict[str, int]
     problems: list[str]
+    not_read: list[str] = field(default_factory=list)
 
 
 def store_folder(project: Project, name: str) -> Path:

@@ -7,13 +7,20 @@ from itertools import pairwise
 import polars as pl
 
 from famulus_pipeline.corpus.aussage import why_dropped, why_repeated
-from famulus_pipeline.corpus.documents import DocumentText
+from famulus_pipeline.corpus.documents import DocumentText, Source
+from famulus_pipeline.corpus.flow import Sentence
 from famulus_pipeline.corpus.language import language_column, spaced_words
 from famulus_pipeline.corpus.page import MARKS
 from famulus_pipeline.corpus.reading import readings
-from famulus_pipeline.project.tables import PROVENANCE, SENTENCES, conform
+from famulus_pipeline.corpus.standalone import stands_alone
+from famulus_pipeline.project.tables import PROVENANCE, SENTENCES
 
-_SOURCES = pl.Schema({**PROVENANCE.to_schema(), "mtime": pl.Int64()})
+_SOURCES = pl.Schema({name: PROVENANCE.to_schema()[name] for name in Source._fields})
+_SOURCES["mtime"] = pl.Int64()
+_ROWS = pl.Schema(
+    {"marked": pl.String(), "role": pl.String(), "first": pl.Int64(), "last": pl.Int64()}
+    | {"regions": pl.String()}
+)
 _AT_ONCE = 25_000  # sentences of one document, which bounds the memory for a very long one
 _ANY_MARK = f"[{''.join(MARKS)}]"
 
@@ -44,10 +51,9 @@ def sentence_table(
 
 
 def _judged(
-    collection: str, rows: list[tuple[str, str, int, int]], owners: pl.DataFrame, pages: pl.Series
+    collection: str, rows: list[Sentence], owners: pl.DataFrame, pages: pl.DataFrame
 ) -> pl.DataFrame:
-    columns = ("marked", "role", "first", "last")
-    frame = pl.DataFrame({name: [row[n] for row in rows] for n, name in enumerate(columns)})
+    frame = pl.DataFrame({name: [row[n] for row in rows] for n, name in enumerate(_ROWS)}, _ROWS)
     unmarked = pl.col("marked").str.replace_all(_ANY_MARK, "")
     frame = frame.hstack(owners).with_columns(
         text=unmarked.str.replace_all("  +", " ").str.strip_chars(" "),
@@ -60,7 +66,8 @@ def _judged(
         id=_ids(frame),
         provenance=_provenance(frame, pages),
     )
-    return conform(frame.with_columns(dropped=why_dropped(frame)), SENTENCES)
+    frame = frame.with_columns(dropped=why_dropped(frame))
+    return frame.with_columns(standalone=stands_alone(frame)).select(SENTENCES.names())
 
 
 def _owners(documents: Mapping[str, DocumentText]) -> pl.DataFrame:
@@ -83,23 +90,24 @@ def _ids(frame: pl.DataFrame) -> pl.Series:
     return pl.Series([blake2b(key, digest_size=8).hexdigest() for key in keys])
 
 
-def _pages(documents: Mapping[str, DocumentText]) -> pl.Series:
+def _pages(documents: Mapping[str, DocumentText]) -> pl.DataFrame:
     sources = [source for document in documents.values() for source in document.sources]
-    pages = pl.DataFrame(sources, _SOURCES, orient="row").with_columns(
+    return pl.DataFrame(sources, _SOURCES, orient="row").with_columns(
         pl.from_epoch("mtime", "ns").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
     )
-    return pages.to_struct()
 
 
-def _provenance(frame: pl.DataFrame, pages: pl.Series) -> pl.Series:
-    spans = frame.select(pl.col("first", "last") + pl.col("earlier")).with_columns(
-        run=pl.struct("first", "last").rle_id()
+def _provenance(frame: pl.DataFrame, pages: pl.DataFrame) -> pl.Series:
+    spans = frame.select(pl.col("first", "last") + pl.col("earlier"), "regions").with_columns(
+        run=pl.struct(pl.all()).rle_id()
     )
-    # Sentences on the same pages share one list, which is built once.
+    # Sentences in the same place share one list, which is built once.
     places = (
         spans.unique("run", maintain_order=True)
-        .select("run", place=pl.int_ranges("first", pl.col("last") + 1))
+        .with_columns(place=pl.int_ranges("first", pl.col("last") + 1))
         .explode("place")
     )
-    listed = places.with_columns(pages=pages.gather(places["place"]))
+    own = pl.col("regions").str.split(";").list.get(pl.col("place") - pl.col("first"))
+    regions = places.select(region=own.replace("", None))
+    listed = places.select("run", pages=pages[places["place"]].hstack(regions).to_struct())
     return listed.group_by("run", maintain_order=True).agg("pages")["pages"].gather(spans["run"])

@@ -5,20 +5,20 @@ from functools import cache
 
 import polars as pl
 
-from famulus_pipeline.corpus.formats.read import page_bytes
 from famulus_pipeline.corpus.page import UnreadablePageError
+from famulus_pipeline.corpus.roots import root_at
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.specs import Collection
 
 
 def mismatches(project: Project, collection: Collection, sentences: pl.DataFrame) -> list[str]:
     """A line for each sentence that stands on a page which has changed or is gone."""
-    root = project.path(collection.root or ".")
+    root = root_at(project.path(collection.root or "."))
 
     @cache
     def fault(path: str, sha256: str) -> str | None:
         try:
-            data = page_bytes(root / path)
+            data = root.read(path)
         except UnreadablePageError as error:
             return f"{path} {error}"
         return None if hashlib.sha256(data).hexdigest() == sha256 else f"{path} has changed"

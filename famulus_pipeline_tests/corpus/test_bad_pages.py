@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from famulus_pipeline.corpus.formats.parsing import MAX_BYTES
+from famulus_pipeline.corpus.roots import MAX_BYTES
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline_tests.corpus.archive import house
 

@@ -1,13 +1,13 @@
 """XML as OCR models write it, parsed without touching the network or any other file."""
 
 import re
+from functools import lru_cache
 from html.entities import html5
 
 from lxml import etree
 
 from famulus_pipeline.corpus.page import UnreadablePageError
 
-MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 128
 TOO_DEEP = f"nested deeper than {MAX_DEPTH} elements"
 
@@ -56,7 +56,7 @@ def parse(data: bytes) -> Element:
     except etree.XMLSyntaxError:
         pass
     if not data.strip():
-        raise UnreadablePageError("the file is empty")
+        raise UnreadablePageError("the file is empty", 1)
     parser = _parser(recover=True)
     try:
         root: Element | None = etree.fromstring(_mended(data), parser)
@@ -68,10 +68,20 @@ def parse(data: bytes) -> Element:
         if not fault.type_name.startswith(_HARMLESS):
             raise UnreadablePageError(f"broken XML ({fault.message.strip()})", fault.line)
     if root is None:
-        raise UnreadablePageError("not XML")
+        raise UnreadablePageError("not XML", 1)
     return root
 
 
+def parse_html(text: str) -> Element:
+    """The root element of HTML, which need not be well formed."""
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root: Element | None = etree.fromstring(text.encode() or b" ", parser)
+    if any("depth" in fault.message for fault in parser.error_log):
+        raise UnreadablePageError(TOO_DEEP)
+    return etree.Element("html") if root is None else root
+
+
+@lru_cache(maxsize=4096)
 def local_name(tag: object) -> str:
     """A tag or attribute name without namespace or prefix."""
     return str(tag).rpartition("}")[2].rpartition(":")[2]

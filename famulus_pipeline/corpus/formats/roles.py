@@ -55,14 +55,14 @@ _NAMES = {
         rightmargin innermargin outermargin aside gloss glosse annotation annotations comment
         comments commentary kommentar remark remarks editorial apparatus apparat anmerkung
         anmerkungen anm fussnote fussnoten marginalie marginalien randnotiz randbemerkung
-        randglosse notiz bemerkung""",
+        randglosse notiz bemerkung floating""",
     page.TABLE: """table tables tabelle tabular tableau tablezone tablewrap tableregion row tr
         td th cell zelle""",
     page.FIGURE: """figure figures fig figdesc figcaption caption image img picture photo graphic
         graphiczone illustration diagram drawing plate chart map ornament decoration abbildung
         abb bild grafik zeichnung skizze tafel figur bildunterschrift bildbeschreibung legende
         legend description desc beschreibung alt alttext svg stamp stempel seal stampzone
-        sealzone musiczone""",
+        sealzone musiczone credit""",
     page.TRANSLATION: """translation translations translated transl trans uebersetzung
         uebersetzungen traduction english en de deutsch
         modernized modernised modernisierung normalized
@@ -76,7 +76,7 @@ _NAMES = {
     page.FRONT_MATTER: """titlepage titelblatt titlepagezone toc tocentry tableofcontents
         inhaltsverzeichnis index register imprint impressum colophon advertisement advert""",
     page.VARIANT: "del deleted deletion strike struck strikethrough gestrichen streichung rdg",
-    page.OTHER: "digitizationartefactzone noise watermark wasserzeichen",
+    page.OTHER: "digitizationartefactzone noise watermark wasserzeichen listing",
     INLINE: """hi i b u em strong span sub sc emph emphasis
         italic italics bold kursiv fett gesperrt
         sperrung antiqua underline unterstrichen smallcaps foreign term name persname placename
@@ -105,6 +105,8 @@ _LOOKS = frozenset({"place", "position", "rend", "style"})
 _YES = frozenset({"true", "yes", "ja"})
 # On these, an attribute describes what is named, as in <name type="map">.
 _NAMING = frozenset({"name", "rs", "term", "persname", "placename", "date", "num", "measure"})
+# An addition is part of its sentence wherever it was written.
+_NAMING |= {"add", "ins", "supplied", "einfuegung"}
 _POINTERS = frozenset({"ref", "xref", "a", "ptr", "anchor", "sup"})
 
 
