@@ -94,8 +94,8 @@ def comparison_table(comparison: Comparison, words: Wording) -> Table:
             Figure(difference["value"], difference["interval"]),
             _p_value(difference["p_value"], words),
         ]
-        for metric in dict.fromkeys([*CORRECTED, *headline([side["scores"] for side in sides])])
-        if (difference := comparison["differences"].get(metric)) and difference["value"] is not None
+        for metric in headline([side["scores"] for side in sides])
+        if (difference := comparison["differences"][metric])["value"] is not None
     ]
     deciding = "macro_f1_corrected" if comparison["corrected"] else "macro_f1"
     notes = [

@@ -64,7 +64,8 @@ def with_latest_triads(runs_dir: Path) -> Leaderboard:
 
     stored = (runs_dir / LEADERBOARD_FILE).exists()
     leaderboard = read_leaderboard(runs_dir) if stored else Leaderboard(boards=[], waiting={})
-    return leaderboard | {"triads": list(triad_rankings(runs_dir))}
+    leaderboard["triads"] = list(triad_rankings(runs_dir))
+    return leaderboard
 
 
 def current_runs(leaderboard: Leaderboard, classifier: str | None = None) -> list[str]:

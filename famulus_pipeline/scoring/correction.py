@@ -19,6 +19,7 @@ from famulus_pipeline.scoring.uncertainty import (
     Difference,
     Estimate,
     Groups,
+    leaving_out,
     paired_test,
     unseen_share,
 )
@@ -93,8 +94,8 @@ def further_reviews(better: Reviewed, worse: Reviewed, test: Difference) -> int 
 
     None if the benchmark is too small for that even when all of it is reviewed.
     """
-    plain = [measures.agreement(of, Groups(of.group))["macro_f1"] for of in (better, worse)]
-    benchmark = paired_test(*plain)
+    high, low = (measures.agreement(of, Groups(of.group))["macro_f1"] for of in (better, worse))
+    benchmark = paired_test(high, low)
     if not (test.value and test.interval and benchmark.interval):
         return None
     # Squared reaches add like variances, and only that of the sample shrinks with more reviews.
@@ -131,7 +132,7 @@ class _CorrectingGroups(Groups):
     def _by_cell(self, places: Array, counts: Array | None = None) -> Array:
         """A row for each cell: its total, and then its total without each group."""
         sums = np.bincount(places, counts, math.prod(self._shape)).reshape(self._shape)
-        return np.subtract(sums.sum(axis=1, keepdims=True), np.pad(sums, ((0, 0), (1, 0))))
+        return np.array([leaving_out(of_cell) for of_cell in sums])
 
 
 class _WeightedGroups(Groups):
@@ -149,8 +150,7 @@ class _WeightedGroups(Groups):
 def _cells(items: Reviewed) -> Array:
     """Each stratum, divided by whether the classifier agrees with the gold.
 
-    Errors of the gold gather where it does not, so that scaling each part up on its own saves
-    about a quarter of the reviews.
+    Errors of the gold gather where it does not, so scaling each part up on its own saves reviews.
     """
     stratum = items.stratum.astype(np.int64)
     cell = 2 * stratum + items.right
