@@ -40,9 +40,9 @@ def seal(gold: Gold, texts: Texts, revision: int, *, hidden: bool = False) -> st
 
 def sealed_gold(mark: str, texts: Texts) -> Gold:
     """The gold that an entry was written with. ValueError if these are not its texts."""
-    head, _, rest = mark.partition("-")
+    head = mark.partition("-")[0]
     hidden = head.startswith(HIDDEN)
-    if (hidden or head in _golds()) and not rest.startswith(short_id(*texts)[:6]):
+    if (hidden or head in _golds()) and not has_texts(mark, texts):
         raise ValueError(
             "its sentence or probe was changed. Undo that and reject the pair; "
             "`famulus-logic import` adds pairs of your own"
@@ -51,6 +51,11 @@ def sealed_gold(mark: str, texts: Texts) -> Gold:
     if gold := next(fitting, None) if hidden else _golds().get(head):
         return gold
     raise ValueError("its seal was changed. Undo that")
+
+
+def has_texts(mark: str, texts: Texts) -> bool:
+    """Whether an entry was written with exactly these texts."""
+    return mark.partition("-")[2].startswith(short_id(*texts)[:6])
 
 
 def has_gold(mark: str, gold: Gold) -> bool:

@@ -5,8 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from famulus_pipeline.gold.checksums import HIDDEN, faults_at, has_gold, sealed_gold, typed_gold
-from famulus_pipeline.gold.verdicts import NOTED, WITHDRAWN, Gold, Verdict, gold_after
+from famulus_pipeline.gold.checksums import (
+    HIDDEN,
+    faults_at,
+    has_gold,
+    has_texts,
+    sealed_gold,
+    typed_gold,
+)
+from famulus_pipeline.gold.imports.pair import tidy
+from famulus_pipeline.gold.verdicts import NOTED, WITHDRAWN, Gold, Texts, Verdict, gold_after
 from famulus_pipeline.logic.relations import LABELS
 from famulus_pipeline.project.files import FORMAT
 from famulus_pipeline.project.rows import Row, keyword, read_rows
@@ -81,14 +89,15 @@ def _columns(word: str, names: Sequence[str]) -> dict[str, str]:
 def _typed(
     row: Row, verdicts: dict[str, str], notes: dict[str, str], reviewer: str | None
 ) -> Iterator[Verdict]:
-    if (found := row.text("format")) not in ("", str(FORMAT), f"{FORMAT}.0"):
+    if (found := row.text("format")).isdecimal() and int(found) != FORMAT:
         raise ValueError(f"it has format {found}, not {FORMAT}. Upgrade famulus-logic")
-    texts, mark = (row.text("sentence"), row.text("probe")), row.text("seal")
+    mark = row.text("seal")
     note = "\n".join(filter(None, map(row.text, notes))) or None
-    words = {column: row.text(column) for column in verdicts if row.text(column)}
+    words = {column: row.text(column).rstrip(".") for column in verdicts if row.text(column)}
     hidden = mark.startswith(HIDDEN)
     if not (words or note or _gold_was_edited(row)):
         return
+    texts = _texts(row)
     written = sealed_gold(row.required("seal"), texts)
     for column, word in words.items() or [("", "")]:
         gold = _gold(row, word, written, hidden=hidden)
@@ -106,6 +115,19 @@ def _typed(
             seal=mark,
             file=row.path.name,
         )
+
+
+def _texts(row: Row) -> Texts:
+    """As they were written, if a program has only changed their spaces or taken accents apart."""
+    sentence, probe = (str(row.values.get(name) or "") for name in TEXTS)
+    if has_texts(row.text("seal"), (sentence, probe)):
+        return sentence, probe
+    if "?" in sentence + probe and not has_texts(row.text("seal"), (tidy(sentence), tidy(probe))):
+        raise ValueError(
+            "its sentence or probe was changed. If characters have become ?, "
+            "save the table as CSV UTF-8 or as a workbook"
+        )
+    return tidy(sentence), tidy(probe)
 
 
 def _gold_was_edited(row: Row) -> bool:

@@ -186,8 +186,9 @@ class ReviewSession:
             return self._line(pair, (label, status), (pair["predicted"], "generated"), **fields)
         if origin == "sample":
             fields |= {"board": name, "blind": progress.is_hidden(pair)}
-        sources = self._evidence.sources([pair])["source"] if pair["probe_id"] else []
-        fields["source"] = next(iter(sources), pair.get("source"))
+        fields["source"] = pair.get("source")
+        if pair["probe_id"]:
+            fields["source"] = self._evidence.sources([pair])["source"].first()
         last = current_verdicts(progress.verdicts).get(texts)
         gold = gold_after(judgement.label, pair["gold"], hidden=progress.is_hidden(pair))
         former = last.gold if last else (pair["gold"], pair["gold_status"])

@@ -1,4 +1,5 @@
 import csv
+from unicodedata import normalize
 
 import pytest
 
@@ -108,6 +109,7 @@ def test_a_new_audit_does_not_overwrite_a_file_that_it_cannot_read(project, evid
     [
         ({"verdict": "yes"}, "'yes' is no verdict. Type ok, reject"),
         ({"verdict": "ok", "probe": "Anders."}, "sentence or probe was changed"),
+        ({"verdict": "ok", "probe": "Er i?t da."}, "save the table as CSV UTF-8"),
         ({"verdict": "ok", "gold": "entails|contradictory"}, "say different things"),
         ({"verdict": "ok", "gold_status": "rejected"}, "say different things"),
         ({"format": 2}, "format 2"),
@@ -130,6 +132,16 @@ def test_the_file_may_come_back_sorted_and_cut_as_a_table(project, evidence, row
         table.writeheader()
         table.writerows([rows[5] | {"verdict": "ok"}, rows[2]])
     assert [each.probe for each in take_in(evidence)] == [rows[5]["probe"]]
+
+
+def test_texts_that_a_spreadsheet_has_changed_matter_only_if_they_cannot_be_restored(
+    evidence, rows
+):
+    row = next(row for row in rows if normalize("NFD", row["sentence"]) != row["sentence"])
+    saved = normalize("NFD", row["sentence"]).replace(" ", "\xa0") + " "
+    untouched = rows[0] | {"sentence": "#NAME?"}
+    assert apply(evidence, [untouched, row | {"sentence": saved, "verdict": "OK."}])
+    assert read_verdicts(evidence.project)[0].sentence == row["sentence"]
 
 
 def test_a_verdict_typed_before_its_page_changed_still_keeps_the_pair(project, rows):
