@@ -6,7 +6,7 @@ from pathlib import Path
 
 from famulus_pipeline.bilateral.assertions import Assertion
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.rows import Row, keyword, parse_sheet, read_limited
+from famulus_pipeline.project.rows import Row, is_table, parse_sheet, read_limited
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 
@@ -32,23 +32,16 @@ class Batch:
 def read_batch(path: Path | str) -> Batch:
     """The assertions in a table or, in any other file, on each line."""
     path = Path(path).expanduser()
-    text = read_limited(path)
+    text = read_limited(path, list(_READERS))
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     entries: list[_Entry] = [(line, None) for line in lines]
-    if lines and (path.suffix.lower() in TABLE_SUFFIXES or _opens_a_table(lines[0])):
+    # Spreadsheets save tab-separated tables as .txt, and a pipe has no suffix at all.
+    if lines and (path.suffix.lower() in TABLE_SUFFIXES or is_table(text, list(_READERS))):
         sheet = parse_sheet(text, path, list(_READERS))
         entries = [entry for row in sheet.rows for entry in _READERS[sheet.layout or ()](row)]
     if not entries:
         raise InputError(f"{path} holds no assertions.")
     return Batch([Assertion(words) for words, _ in entries], [label for _, label in entries])
-
-
-def _opens_a_table(line: str) -> bool:
-    """Spreadsheets save tab-separated tables as .txt, and a pipe has no suffix at all."""
-    cells = line.replace(";", "\t").replace(",", "\t").split("\t")
-    names = {keyword(cell.strip('" ')) for cell in cells}
-    header = not line.endswith(".") and any(names.issuperset(layout) for layout in _READERS)
-    return header or line.startswith('{"')
 
 
 def _plain(row: Row) -> Iterator[_Entry]:

@@ -71,3 +71,10 @@ def test_truthfulqa_gives_true_and_false_answers_with_their_question(shared):
 
 def test_simpleqa_gives_true_answers_only(shared):
     assert read_batch(shared / "gold/simpleqa/simple_qa_sample.csv").labels == [True] * 217
+
+
+@pytest.mark.parametrize("name", ["claims.txt", "claims.csv"])
+@pytest.mark.parametrize("title", ["Claim", "Checked in May.", "Claims on Mars;"])
+def test_a_title_above_a_table_is_no_assertion(home, name, title):
+    (home / name).write_text(f"{title}\n\nclaim;label\nMars is red.;true\n", encoding="utf-8")
+    assert read_batch(home / name).labels == [True]
