@@ -28,8 +28,10 @@ _CONVERSE = np.array([ANSWERS.index(converse(a)) if a in LABELS else NOWHERE for
 def estimates(items: Items) -> Iterator[tuple[str, Estimate]]:
     """Every score by name. One at a time, since each holds a number for every group."""
     groups = Groups(items.group)
-    yield from agreement(items, groups).items()
-    yield "macro_f1_answered", agreement(items, groups, among=items.answered)["macro_f1"]
+    yield from (agreed := agreement(items, groups)).items()
+    if not items.answered.all():
+        agreed = agreement(items, groups, among=items.answered)
+    yield "macro_f1_answered", agreed["macro_f1"]
     rates = [label_rates(items)]
     if isinstance(items, Outcomes):
         rates += [pair_rates(items), distractor_rates(items), _relatedness_rates(items)]
