@@ -1,6 +1,7 @@
 """The tables that set a board's classifiers side by side."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from famulus_pipeline.project.files import file_name
@@ -236,8 +237,13 @@ def _rank(row: Row) -> str:
 def _figures(scored: Row | Entry, names: Sequence[str]) -> list[Figure]:
     metrics = scored["metrics"]
     # Beside the corrected scores, the plain ones' intervals would claim too much.
-    bounded = _CORRECTED if metrics.get(_CORRECTED[0]) is not None else _PLAIN
-    return [Figure.of(metrics, n) if n in bounded else Figure(metrics.get(n)) for n in names]
+    brief = _PLAIN if metrics.get(_CORRECTED[0]) is not None else ()
+    return [
+        replace(Figure.of(metrics, name), brief=name in brief)
+        if name in (*_CORRECTED, *_PLAIN)
+        else Figure(metrics.get(name))
+        for name in names
+    ]
 
 
 def _own_gold_note(scored: Sequence[Row] | Sequence[Entry], words: Wording) -> list[str]:

@@ -75,8 +75,8 @@ def _reasons(board: Board, ranking: Ranking, words: Wording) -> list[str]:
             metric=words(score),
             score=_score(best, ranking, words),
         ),
-        words(f"meaning_of_{score}"),
         _against_second(ranking, words),
+        words(f"meaning_of_{score}"),
     ]
     if baseline := _outscoring_baseline(board, ranking):
         reasons.append(words("reason_baseline", name=shown_name(baseline, words)))
@@ -151,7 +151,9 @@ def _level(ranking: Ranking) -> list[Row]:
 
 
 def _leaders(ranking: Ranking, words: Wording) -> str:
-    return " or ".join(shown_name(row, words) for row in [ranking["rows"][0], *_level(ranking)])
+    return " or ".join(
+        f"“{shown_name(row, words)}”" for row in [ranking["rows"][0], *_level(ranking)]
+    )
 
 
 def _outscoring_baseline(board: Board, ranking: Ranking) -> Row | None:

@@ -1,7 +1,6 @@
 """One run, or one classifier's runs, in full."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -18,7 +17,7 @@ from famulus_pipeline.report.board_tables import (
     slice_table,
     why_apart,
 )
-from famulus_pipeline.report.matrix_table import class_table, matrix_tables
+from famulus_pipeline.report.matrix_table import class_table, matrix_tables, numbered
 from famulus_pipeline.report.pools import Pool
 from famulus_pipeline.report.standings import Entry, Gold, Leaderboard
 from famulus_pipeline.report.table import Cell, Table
@@ -59,7 +58,10 @@ def print_details(
         print_heading(title, words.board_note(gold), console)
         metrics = entry["metrics"]
         tables = [
-            *(_narrowed(table, console.width) for table in matrix_tables(metrics, words)),
+            *(
+                of if fits(of, console.width) else numbered(of)
+                for of in matrix_tables(metrics, words)
+            ),
             class_table(metrics, words),
             scores_table([entry], words),
             review_table([entry], words),
@@ -70,18 +72,6 @@ def print_details(
         print_tables(filled(tables), console)
     if record:
         print_tables([_setup_table(record, words)], console)
-
-
-def _narrowed(matrix: Table, width: int) -> Table:
-    """A matrix must stay in one piece, so on a narrow terminal its classes get numbers."""
-    if fits(matrix, width):
-        return matrix
-    numbers = [f"({n + 1})" for n in range(len(matrix.rows))]
-    return replace(
-        matrix,
-        header=[matrix.header[0], *numbers, *matrix.header[len(numbers) + 1 :]],
-        rows=[[f"{n} {row[0]}", *row[1:]] for n, row in zip(numbers, matrix.rows, strict=True)],
-    )
 
 
 def _runs_table(entry: Entry, words: Wording) -> Table:

@@ -26,6 +26,7 @@ class Drawing:
     def __init__(self, name: str, title: str, subtitle: str, width: float = WIDTH) -> None:
         self.name = name
         self.width = round(max(width, WIDTH))
+        self.wide = self.width > WIDTH
         self.height = 0.0
         """How far down it is filled. Whoever draws moves this on."""
         self._root = Element("svg", xmlns="http://www.w3.org/2000/svg")

@@ -105,7 +105,7 @@ def _size(project: Project, board: Board, collection: str) -> _Size:
     """By the run that has the most of this collection's pairs."""
     ids = [entry["runs"][collection] for entry in board["entries"] if collection in entry["runs"]]
     record = max((load_run(project.runs, id_) for id_ in ids), key=lambda run: run.metrics["pairs"])
-    sentences = pl.col("sentence_id").filter(pl.col("role") != "distractor").n_unique()
+    sentences = pl.col("sentence").hash().filter(pl.col("role") != "distractor").n_unique()
     counts = (
         scan_answers(project.runs, record)
         .select(sentences, pl.len())

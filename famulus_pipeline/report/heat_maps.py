@@ -61,7 +61,7 @@ def matrix_map(entry: Entry, kind: str, words: Wording) -> Drawing:
     edges = _edges(names, cells, [LINE * len(lines) + 10 for lines in columns])
     title = words(f"{kind}_map", name=shown_name(entry, words))
     drawing = Drawing(kind.replace("_", "-"), title, words("matrix_axes"), edges[-1])
-    drawing.height += max(text_width(line) for lines in columns for line in lines) * 0.9
+    drawing.height += max(text_width(line) for lines in columns for line in lines) * 0.9 + 4
     for n, lines in enumerate(columns):
         for line, x in _spread(lines, (edges[n] + edges[n + 1]) / 2):
             y = drawing.height - 5
@@ -99,7 +99,7 @@ def _edges(
     labels: Sequence[list[str]], cells: Sequence[Sequence[_Cell]], least: Sequence[float]
 ) -> list[float]:
     """Where the columns begin and end. They take what their texts need, and share what is left."""
-    left = max(text_width(line) for lines in labels for line in lines) * 0.95 + 6
+    left = max(text_width(line) for lines in labels for line in lines) * 0.9 + 12
     widths = [
         max(width, *(text_width(row[n].text) + 5 for row in cells)) for n, width in enumerate(least)
     ]

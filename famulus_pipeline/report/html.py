@@ -17,7 +17,7 @@ from famulus_pipeline.report.drawing import VARIABLES, Drawing
 from famulus_pipeline.report.gold_account import About, GoldAccount, public_collections
 from famulus_pipeline.report.heat_maps import matrix_map, trap_map
 from famulus_pipeline.report.latex import table_latex
-from famulus_pipeline.report.matrix_table import class_table, matrix_tables
+from famulus_pipeline.report.matrix_table import class_table, matrix_tables, numbered
 from famulus_pipeline.report.output_folder import REPORT_FILE, exports_folder
 from famulus_pipeline.report.plot_key import PlotKey
 from famulus_pipeline.report.samples import PAIRS_A_CELL, cell_samples, mistakes_table, packed
@@ -180,8 +180,9 @@ class _Page:
                 yield _Exhibit(stem, one)
             elif one.rows:
                 caption = " ".join(f"{title}." for title in [*titles, one.title])
+                narrow = numbered(one) if one.name == "matrix" else one
                 self.files[f"{stem}.csv"] = table_csv(one)
-                self.files[f"{stem}.tex"] = table_latex(one, caption, note)
+                self.files[f"{stem}.tex"] = table_latex(narrow, caption, note)
                 yield _Exhibit(stem, one, [name for name in one.scores if name not in self.defined])
                 # What a folded table defines, a reader may never have opened.
                 self.defined.update(() if folded else one.scores)

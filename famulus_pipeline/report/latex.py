@@ -109,7 +109,7 @@ def _tabulars(table: Table, widths: dict[int, float]) -> Iterator[list[str]]:
         if pages[-1] and used + height > _PAGE_LINES:
             pages.append([])
             used = header_lines
-        pages[-1].append(text)
+        pages[-1].append(text + r"\addlinespace[2pt]" * (height > 1))
         used += height
     columns = "".join(rf"p{{{width / _LINE_WIDTH:.3f}\linewidth}}" for width in widths.values())
     for rows in pages:

@@ -1,6 +1,7 @@
 """An error matrix as a table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from famulus_pipeline.report.table import Cell, Figure, Table
@@ -15,6 +16,16 @@ def matrix_tables(metrics: Mapping[str, Any], words: Wording) -> list[Table]:
     if metrics["coarse_matrix"]:
         tables.append(_table("coarse_matrix", metrics["coarse_matrix"], words, []))
     return tables
+
+
+def numbered(matrix: Table) -> Table:
+    """With numbers for the classes in its heading, so that it stays in one piece where narrow."""
+    numbers = [f"({n + 1})" for n in range(len(matrix.rows))]
+    return replace(
+        matrix,
+        header=[matrix.header[0], *numbers, *matrix.header[len(numbers) + 1 :]],
+        rows=[[f"{n} {row[0]}", *row[1:]] for n, row in zip(numbers, matrix.rows, strict=True)],
+    )
 
 
 def class_table(metrics: Mapping[str, Any], words: Wording) -> Table:

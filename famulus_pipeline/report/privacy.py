@@ -9,6 +9,7 @@ import orjson
 
 from famulus_pipeline.project.files import write_json
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.report.database import DATABASE_FILE
 from famulus_pipeline.report.leaderboard import LEADERBOARD_FILE, read_leaderboard
 from famulus_pipeline.report.output_folder import REPORT_FILE, docs_folder, exports_folder
 from famulus_pipeline.report.standings import Leaderboard
@@ -17,8 +18,8 @@ from famulus_pipeline.report.standings import Leaderboard
 def withdraw_text(project: Project, collections: Collection[str]) -> list[str]:
     """Remove every report that may quote collections that have just become private.
 
-    The HTML report, our exports and the docs tables go; the next ``refresh`` writes them anew.
-    The leaderboard stays, without its scores by rule. This needs no page, run or model.
+    The HTML report, the database, our exports and the docs tables go; the next ``refresh`` writes
+    them anew. The leaderboard stays, without its scores by rule. This needs no page, run or model.
 
     Parameters
     ----------
@@ -37,7 +38,8 @@ def withdraw_text(project: Project, collections: Collection[str]) -> list[str]:
     for folder in (exports, docs_folder(project)):
         if folder.path.is_dir():
             folder.replace({})
-    (project.runs / REPORT_FILE).unlink(missing_ok=True)
+    for name in (REPORT_FILE, DATABASE_FILE):
+        (project.runs / name).unlink(missing_ok=True)
     if (path := project.runs / LEADERBOARD_FILE).exists():
         leaderboard = read_leaderboard(project.runs)
         drop_rules(leaderboard, collections)

@@ -17,6 +17,8 @@ class Figure:
     value: float | None
     interval: Sequence[float] | None = None
     digits: int = 3
+    brief: bool = False
+    """Whether only a CSV file gives the interval."""
 
     @classmethod
     def of(cls, metrics: Mapping[str, Any], name: str) -> Self:
@@ -34,7 +36,7 @@ class Figure:
 
     def bounds(self, words: Wording) -> str:
         """The interval alone, or nothing."""
-        if not self.interval:
+        if self.brief or not self.interval:
             return ""
         low, high = (words.number(bound, self.digits) for bound in self.interval)
         return words("interval", low=low, high=high)

@@ -1,15 +1,12 @@
-import hashlib
-import io
 import json
 import re
 import shutil
-import zipfile
 
-import polars as pl
 import pytest
 
 from famulus_pipeline.frozen.freezing import freeze
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline_tests.frozen.archive_files import altered, listed, texts_in
 from famulus_pipeline_tests.mock_llm import MockLlm, simplest
 from famulus_pipeline_tests.two_collections import (
     SETTINGS,
@@ -54,32 +51,6 @@ def frozen(tmp_path_factory):
         return freeze(Project.open(home, env), "paper 1"), home
 
 
-def texts_in(archive):
-    with zipfile.ZipFile(archive) as members:
-        return {
-            name: pl.read_parquet(io.BytesIO(members.read(name))).write_ndjson()
-            if name.endswith(".parquet")
-            else members.read(name).decode()
-            for name in members.namelist()
-        }
-
-
-def altered(archive, target, change):
-    with zipfile.ZipFile(archive) as members, zipfile.ZipFile(target, "w") as copy:
-        files = {name: members.read(name) for name in members.namelist()}
-        change(files)
-        for name, content in files.items():
-            copy.writestr(name, content)
-    return target
-
-
-def listed(files, name, content):
-    """Put a file in, with a checksum that fits it."""
-    lines = [line for line in files["SHA256SUMS"].splitlines() if not line.endswith(name.encode())]
-    lines.append(f"{hashlib.sha256(content).hexdigest()}  {name}".encode())
-    files.update({name: content, "SHA256SUMS": b"\n".join(lines)})
-
-
 @pytest.mark.parametrize("options", [[], ["--json"], ["--run", "llm:local"]])
 def test_another_folder_gets_the_same_tables_from_the_archive_alone(
     frozen, home, famulus, monkeypatch, options
@@ -117,6 +88,9 @@ def test_it_holds_the_answers_the_verdicts_and_a_datasheet(frozen):
     assert len(files["data/reviews.jsonl"].splitlines()) == 10
     assert "| kirch (private) | 2 | de | not stated | CC0 \\| none |" in files["DATASHEET.md"]
     assert "formal relations only" in files["DATASHEET.md"]
+    assert re.search(
+        r"\| kepler \| construction from rules \|.*\| 10 \| [\d,]+ \| 10 \|", files["DATASHEET.md"]
+    )
 
 
 @pytest.mark.parametrize(

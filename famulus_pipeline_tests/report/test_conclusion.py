@@ -22,13 +22,13 @@ def said(project):
 @pytest.mark.parametrize(
     ("skills", "gold", "phrases"),
     [
-        ((0.99, 0.6), BY_PEOPLE, ["Trust a.", "It beats the second, b", "freeze NAME"]),
+        ((0.99, 0.6), BY_PEOPLE, ["Trust “a”.", "It beats the second, b", "freeze NAME"]),
         ((0.99, 0.989), BY_PEOPLE, ["Trust ", " or ", "cannot be told apart", "cheapest"]),
-        ((0.85, 0.4), BY_PEOPLE, ["Use a, but check"]),
+        ((0.85, 0.4), BY_PEOPLE, ["Use “a”, but check"]),
         ((0.4, 0.1), BY_PEOPLE, ["No classifier can be trusted yet", "llm:MODEL"]),
         ((0.99,), {"board": "generated"}, ["agreement with that model", "No other", "Review a"]),
-        ((0.99,), {"board": "generated", "own_gold": True}, ["Use a (own gold), but", "flatters"]),
-        ((0.99, 0.6), {}, ["On formal relations a does best", "Get gold about meaning"]),
+        ((0.99,), {"board": "generated", "own_gold": True}, ["Use “a (own gold)”, but", "flatters"]),
+        ((0.99, 0.6), {}, ["On formal relations “a” does best", "Get gold about meaning"]),
     ],
 )
 def test_the_advice_follows_the_scores_and_the_kind_of_gold(project, said, skills, gold, phrases):

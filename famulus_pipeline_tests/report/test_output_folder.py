@@ -9,7 +9,12 @@ import polars as pl
 import pytest
 
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.report.leaderboard import build_leaderboard, write_leaderboard
+from famulus_pipeline.report.database import write_database
+from famulus_pipeline.report.leaderboard import (
+    build_leaderboard,
+    read_leaderboard,
+    write_leaderboard,
+)
 from famulus_pipeline.report.output_folder import docs_folder, exports_folder
 from famulus_pipeline.report.privacy import withdraw_text
 from famulus_pipeline_tests.made_up_runs import answered, store_run
@@ -81,12 +86,13 @@ def test_withdrawing_needs_no_run_and_keeps_the_leaderboard_and_the_users_files(
     secret = dict.fromkeys(["sentence", "rule"], pl.lit("Geheimnis"))
     record = store_run(project.runs, "fast", answered(PAIRS, 0.5).with_columns(**secret))
     leaderboard = write_leaderboard(project.runs, build_leaderboard(project.runs, [record], {}))
+    database = write_database(project.runs, read_leaderboard(project.runs))
     edited = exported(report(record), "ranking.csv")
     edited.write_text("mine")
     (project.runs / record.predictions).unlink()
     (warning,) = withdraw_text(project, ["kepler"])
     assert "ranking.csv" in warning
-    assert passed_on(project.home) == "mine"
+    assert passed_on(project.home) == "mine" and not database.exists()
     assert "Geheimnis" not in text(leaderboard) and "fast" in text(leaderboard)
 
 

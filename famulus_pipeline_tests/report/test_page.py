@@ -93,7 +93,7 @@ def test_it_opens_with_whom_to_trust_the_project_and_the_date(project, report):
         opening, box = page.inner_text("header"), page.locator("#conclusion").bounding_box()
     assert box["y"] + box["height"] < 657
     assert f"Project project · {date.today().day} {date.today():%B %Y}" in opening
-    for part in ("Trust llm:a.", "Imported gold: letters", "It beats the second, fast", "Next:"):
+    for part in ("Trust “llm:a”.", "Imported gold: letters", "It beats the second, fast", "Next:"):
         assert part in opening
 
 
