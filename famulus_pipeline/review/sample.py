@@ -17,6 +17,7 @@ import polars as pl
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from famulus_pipeline.gold.line_files import merge_by_union
 from famulus_pipeline.gold.verdicts import (
     Verdict,
     blind_verdicts,
@@ -38,6 +39,8 @@ FRAMES_FILE = "sample-frames.jsonl"
 _SOURCE = (pl.col("role") != "distractor").alias("is_source")
 _TEXTS = ["sentence", "probe"]
 _RANK_DIGITS = 12
+#: No review gets further, and the rest would only fill the file.
+_FRAMED_DISTRACTORS = 5_000
 _TIME = pl.Datetime("us", "UTC")
 
 
@@ -67,13 +70,15 @@ def sample_order(pairs: pl.DataFrame, board: str) -> pl.DataFrame:
 
 def record_frame(project: Project, pairs: pl.DataFrame, board: str) -> None:
     """Note which pairs the board has. Call it before any of its sample is shown."""
-    ranks, path = _ranked(pairs, board)["rank"], project.data / FRAMES_FILE
+    reachable = _SOURCE | ((~_SOURCE).cum_sum() <= _FRAMED_DISTRACTORS)
+    ranks, path = _ranked(pairs, board).filter(reachable)["rank"], project.data / FRAMES_FILE
     with FileLock(project.state / "locks" / "sample-frames"):
         new = ranks.filter(~ranks.is_in(_frames(project)["rank"].implode()))
         if len(new):
             frame = Frame(time=datetime.now(UTC), ranks=new.to_list())
             lines = read_text(path).splitlines() if path.exists() else []
             write_text(path, "\n".join([*lines, frame.model_dump_json(), ""]))
+            merge_by_union(path)
 
 
 def write_sample(project: Project, collections: Iterable[str]) -> Path:
