@@ -13,10 +13,13 @@ from famulus_pipeline.report.heat_maps import matrix_map, trap_map
 from famulus_pipeline.report.markdown import board_parts, escape, pipe_table, triad_parts
 from famulus_pipeline.report.output_folder import RESULTS_FILE, docs_folder
 from famulus_pipeline.report.plot_key import PlotKey
-from famulus_pipeline.report.plots import ranking_plot
+from famulus_pipeline.report.plots import ranking_plot, risk_plot
 from famulus_pipeline.report.standings import Board, Leaderboard
 from famulus_pipeline.report.table import Cell, Table
 from famulus_pipeline.report.wording import Wording
+
+#: The characters of a table that fit across a page of the handbook.
+_LINE = 116
 
 
 def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
@@ -25,12 +28,14 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
     files = {f"famulus-{table.name}.md": pipe_table(table) + "\n" for table in _catalogues(words)}
     results = []
     for board in leaderboard["boards"]:
-        results += board_parts(board, words)
+        results += board_parts(board, words, _LINE)
+        figures = []
         for drawing in _drawings(board, PlotKey(leaderboard, words)):
             name = f"famulus-figure-{file_name(board['board'])}-{drawing.name}.svg"
             files[name] = drawing.svg()
-            results.append(f"![](tables/{name}){{width={min(drawing.width / 6, 100):.0f}%}}")
-    results += triad_parts(leaderboard, words)
+            figures.append(f"![](tables/{name}){{width={min(drawing.width / 7.2, 100):.0f}%}}")
+        results += [" ".join(figures)] if figures else []
+    results += triad_parts(leaderboard, words, _LINE)
     if leaderboard["waiting"]:
         results.append(escape(words("still_missing", names=", ".join(leaderboard["waiting"]))))
     files[RESULTS_FILE] = "\n\n".join(results or [words("no_runs")]) + "\n"
@@ -38,12 +43,11 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
 
 
 def _drawings(board: Board, key: PlotKey) -> Iterator[Drawing]:
-    """The main ranking, the error matrix of its first, and the trap rates."""
+    """The main ranking, risk against coverage, the error matrix of the first, and trap rates."""
     if ranked := tables.comparable(board):
         yield ranking_plot(board["rankings"][0], board["board"], key)
-        yield matrix_map(ranked[0], "matrix", key.words)
-    if traps := trap_map(ranked, key):
-        yield traps
+        matrix = matrix_map(ranked[0], "matrix", key.words)
+        yield from filter(None, [risk_plot(ranked, key), matrix, trap_map(ranked, key)])
 
 
 def _catalogues(words: Wording) -> Iterator[Table]:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import cache
 from itertools import groupby
+from string import ascii_letters
 
 from anyascii import anyascii
 
@@ -58,12 +60,7 @@ def latex(text: str, *, plain: bool = False) -> str:
 
 def text_width(text: str) -> float:
     """About how many points the text takes at a size of 8, erring on the wide side."""
-    return sum(
-        _WIDTHS.get(c, 6.9 if c.isupper() else 4.3 if c.isdigit() else 4.7)
-        if _is_known(c)
-        else text_width(_stand_in(c))
-        for c in text
-    )
+    return sum(map(_character_width, text))
 
 
 def widest_word(text: str) -> float:
@@ -71,7 +68,18 @@ def widest_word(text: str) -> float:
     return min(max(map(text_width, _WORD.findall(text)), default=0), WIDEST_WORD)
 
 
+@cache
+def _character_width(character: str) -> float:
+    if not _is_known(character):
+        return text_width(_stand_in(character))
+    return _WIDTHS.get(
+        character, 6.9 if character.isupper() else 4.3 if character.isdigit() else 4.7
+    )
+
+
 def _pieces(word: str) -> list[str]:
+    if text_width(word) <= WIDEST_WORD:
+        return [word]
     pieces = [""]
     for character in word:
         if text_width(pieces[-1] + character) > WIDEST_WORD:
@@ -81,7 +89,7 @@ def _pieces(word: str) -> list[str]:
 
 
 def _escaped(text: str, plain: bool) -> str:
-    parts = []
+    parts: list[str] = []
     for known, characters in groupby(text, _is_known):
         run = "".join(characters)
         if known:
@@ -95,15 +103,15 @@ def _escaped(text: str, plain: bool) -> str:
 def _is_known(character: str) -> bool:
     if character <= "ÿ" or character in _KNOWN:
         return True
-    letter, *marks = unicodedata.normalize("NFD", character)
-    return letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS
+    parts = unicodedata.normalize("NFD", character)
+    return parts[0] in ascii_letters and parts[1:] in _ACCENTS
 
 
 def _character(character: str) -> str:
     if character <= "ÿ" or character in _KNOWN:
         return _ESCAPES.get(character, character)
-    letter, mark = unicodedata.normalize("NFD", character)
-    return rf"\{_ACCENTS[mark]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    return rf"\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
 
 
 def _stand_in(run: str) -> str:

@@ -7,6 +7,7 @@ checksum has been edited, and is the user's from then on.
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -62,7 +63,7 @@ class OutputFolder:
         paths = [self.path / name for name in contents]
         for path in own.difference(paths):
             path.unlink()
-            if path.parent != self.path and not any(path.parent.iterdir()):
+            with suppress(OSError):  # The folder has other files.
                 path.parent.rmdir()
         self._list(_entries(contents))
         return paths
@@ -85,9 +86,7 @@ def exports_folder(project: Project) -> OutputFolder:
 
     def in_the_report() -> dict[str, bytes]:
         page = report.read_text(encoding="utf-8") if report.exists() else ""
-        figures = re.findall(
-            r'(<svg.*</svg>)<span class="saves">\s*<button data-save="(.*?)"', page
-        )
+        figures = re.findall(r'(<svg.*</svg>).*\s*<button data-save="(.*?)"', page)
         texts = {name: svg for svg, name in figures}
         for data in re.findall(r'id="data">(.*)</script>', page):
             texts |= orjson.loads(data)["files"]
