@@ -1,1 +1,1 @@
-"""The stages as Dagster assets."""
+"""The stages as Dagster assets, and their runs. Only this package knows Dagster."""

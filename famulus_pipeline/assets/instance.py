@@ -1,60 +1,83 @@
-"""The one Dagster instance that the command line, cron and the UI share."""
+"""The one Dagster instance that the command line, cron and the UI share, and its dead runs."""
 
-import time
-from contextlib import chdir
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import yaml
-from dagster._core.instance import InstanceRef
-from dagster._utils.env import environ
+from filelock import FileLock, Timeout
 
-from famulus_pipeline.assets.storage import RunStorage
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.files import sweep_partial_files
+from famulus_pipeline.project.files import read_text, sweep_partial_files
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.scaffold import add_basics
-
-_STATUS = dg.DagsterRunStatus
-_OPEN = [_STATUS.NOT_STARTED, _STATUS.STARTING, _STATUS.STARTED, _STATUS.CANCELING]
-#: Seconds that a worker which the daemon has launched may take to start and take its lock.
-_LAUNCH_SECONDS = 300
 
 
 def open_instance(project: Project) -> dg.DagsterInstance:
     """The instance that ``dagster`` itself would use in the project folder."""
     add_basics(project.home)
     try:
-        reference = InstanceRef.from_dir(str(project.home))
+        instance = dg.DagsterInstance.local_temp(str(project.home), _absolute_storage(project))
     except (dg.DagsterInvalidConfigError, yaml.YAMLError) as error:
         cause = " ".join(str(error).split())[:300]
         raise InputError(f"dagster.yaml: {cause}\nMend it, or delete it for a new one.") from error
-    with chdir(project.home), environ({"FAMULUS_HOME": str(project.home)}):
-        return dg.DagsterInstance.from_ref(reference)
+    # Dagster creates its databases on first use, and does not expect another process to.
+    with FileLock(project.state / "locks" / "instance"):
+        instance.get_runs_count(dg.RunsFilter(run_ids=["none"]))
+        instance.get_dynamic_partitions("collection")
+    return instance
 
 
-def is_throwaway(instance: dg.DagsterInstance) -> bool:
-    """Whether Dagster found no ``dagster.yaml``, and so will delete this history on exit."""
-    temporary = Path(instance.root_directory).name.startswith(".tmp_dagster_home")
-    return temporary and not isinstance(instance.run_storage, RunStorage)
+def _absolute_storage(project: Project) -> dict[str, Any]:
+    """Dagster takes a relative folder from the current one, which need not be the project's."""
+    settings = yaml.safe_load(read_text(project.home / "dagster.yaml"))
+    match settings:
+        case {"storage": {"sqlite": {"base_dir": str(folder)}}}:
+            return {"storage": {"sqlite": {"base_dir": str(project.path(folder))}}}
+    return {}
+
+
+@contextmanager
+def history_for(project: Project, instance: dg.DagsterInstance) -> Iterator[dg.DagsterInstance]:
+    """Where a run in ``instance`` records the runs that it launches.
+
+    That is the same instance, unless Dagster was started outside the project's folder without a
+    home of its own, and so has missed the project's history.
+    """
+    root = Path(instance.root_directory).resolve()
+    homeless = root == project.home or root.name.startswith(".tmp_dagster_home")
+    if homeless and (Path.cwd() != project.home or not (project.home / "dagster.yaml").exists()):
+        with open_instance(project) as own:
+            yield own
+    else:
+        yield instance
+
+
+@contextmanager
+def alive(project: Project, run_id: str) -> Iterator[None]:
+    """Show that this run's process lives, by a lock that would die with it."""
+    path = _live_folder(project) / run_id
+    with FileLock(path, is_singleton=True, thread_local=False):
+        yield
+        path.unlink(missing_ok=True)
 
 
 def close_dead_runs(instance: dg.DagsterInstance, project: Project) -> None:
     """Mark as failed each open run whose process is gone, and clear away what it was writing."""
-    if not isinstance(storage := instance.run_storage, RunStorage):
-        return  # Another storage holds no locks, and may hold the runs of other programs.
-    for record in instance.get_run_records(dg.RunsFilter(statuses=_OPEN)):
-        run_id = record.dagster_run.run_id
-        if _is_launching(record) or not storage.locks.take_over(run_id):
+    for path in _live_folder(project).glob("*"):
+        try:
+            with FileLock(path, blocking=False):
+                sweep_partial_files(
+                    project.state, project.data, project.runs, project.home / "docs"
+                )
+                if (run := instance.get_run_by_id(path.name)) and not run.is_finished:
+                    instance.report_run_failed(run, "Its process died. The next run does the rest.")
+                path.unlink(missing_ok=True)
+        except Timeout:
             continue
-        # Its process may have ended it, or passed it on, since it was listed.
-        run = instance.get_run_by_id(run_id)
-        if run and run.status == record.dagster_run.status:
-            sweep_partial_files(project.state, project.data, project.runs, project.home / "docs")
-            instance.report_run_failed(run, "Its process was killed. The next run does the rest.")
-        storage.locks.release(run_id)
 
 
-def _is_launching(record: dg.RunRecord) -> bool:
-    unstarted = record.dagster_run.status != _STATUS.NOT_STARTED and record.start_time is None
-    return unstarted and time.time() - record.update_timestamp.timestamp() < _LAUNCH_SECONDS
+def _live_folder(project: Project) -> Path:
+    return project.state / "locks" / "runs"

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.stage import State
+from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.pipeline.summaries import boards_of, probes_of, runs_of, sentences_of
 
 if TYPE_CHECKING:
     from famulus_pipeline.project.shelf import Kept
@@ -26,6 +27,8 @@ _USAGE = {
 
 def metadata_of(state: State, partition: Partition) -> _Metadata:
     """Counts, sample rows and tables of a built partition."""
+    if reason := state.stages[partition.stage].why_excluded(state, partition.key):
+        return {"no run": reason}
     describe = _DESCRIBERS.get(partition.stage, _files)
     return {
         key: round(value, 4) if isinstance(value, float) else value
@@ -35,7 +38,7 @@ def metadata_of(state: State, partition: Partition) -> _Metadata:
 
 
 def _sentences(state: State, partition: Partition) -> _Metadata:
-    summary = state.summary(partition)
+    summary = sentences_of(state, partition.key)
     return {
         "dagster/row_count": summary["sentences"],
         **summary.get("stats", {}),
@@ -46,10 +49,10 @@ def _sentences(state: State, partition: Partition) -> _Metadata:
 
 
 def _probes(state: State, partition: Partition) -> _Metadata:
-    summary = state.summary(partition)
+    summary = probes_of(state, partition.key)
     return {
         "dagster/row_count": summary["probes"],
-        **{key: summary[key] for key in ("sentences", "label", "near_miss", "gold_status")},
+        **{key: summary.get(key) for key in ("sentences", "label", "near_miss", "gold_status")},
         **{
             f"{model}: {title}": figure
             for model, usage in summary["writing"].get("usage", {}).items()
@@ -60,13 +63,14 @@ def _probes(state: State, partition: Partition) -> _Metadata:
 
 
 def _benchmark(state: State, partition: Partition) -> _Metadata:
-    boards = state.summary(partition)["boards"]
+    boards = boards_of(state, partition.key)
     columns = ["sentence", "probe", "role", "gold"]
     return {
         "dagster/row_count": sum(board["pairs"] for board in boards.values()),
         "label balance": {name: board["labels"] for name, board in boards.items()},
         "sha256": {name: board["benchmark_sha256"] for name, board in boards.items()},
         "reviewed pairs": sum(len(board["verdicts"]) for board in boards.values()),
+        "kept from an earlier release": state.is_earlier(partition) or None,
         "source unchecked since": state.unchecked_since(partition.key),
         "sample": _rows(state, partition, "pairs", "probe_id", columns),
     }
@@ -76,7 +80,7 @@ def _runs(state: State, partition: Partition) -> _Metadata:
     from famulus_pipeline.report.markdown import matrix_markdown
     from famulus_pipeline.runs.store import load_run
 
-    boards, metadata = state.summary(partition)["boards"], _Metadata()
+    boards, metadata = runs_of(state, partition.key), _Metadata()
     for board, run in boards.items():
         record = load_run(state.project.runs, run["run_id"])
         of_run = {

@@ -55,14 +55,24 @@ def answer_pairs(
     task: Task,
     training: pl.DataFrame | None = None,
     progress: Progress = silent,
+    earlier: pl.LazyFrame | None = None,
 ) -> Answered:
-    """Answer a benchmark: cross-fitted, held out, or trained on ``training``, as the spec says."""
+    """Answer a benchmark: cross-fitted, held out, or trained on ``training``, as the spec says.
+
+    ``earlier`` are the same classifier's answers on an earlier state of the gold. One that does not
+    learn is asked only about the lists that have changed since.
+    """
     classifier = make()
     learner = _learner(classifier, make, spec, on_request=training is not None)
     if spec.kind == PROBE_ONLY:
         pairs = pairs.filter(IS_SOURCE)
         training = None if training is None else training.filter(IS_SOURCE)
-    plan = _plan(spec, pairs, task, training) if learner else _Plan.untrained(pairs)
+    # A language model has its cache, and its usage must count every pair.
+    known = None
+    if earlier is not None and not learner and not isinstance(classifier, ModelBacked):
+        known = _known_answers(pairs, earlier)
+    new = pairs if known is None else pairs.filter(known["predicted"].is_null())
+    plan = _plan(spec, pairs, task, training) if learner else _Plan.untrained(new)
     swaps = not isinstance(classifier, ModelBacked) and spec.kind != PROBE_ONLY
     learner = learner or _Untrained(cast(Classifier, classifier))
 
@@ -70,6 +80,8 @@ def answer_pairs(
         return time.perf_counter() - getattr(classifier, "loading_seconds", 0.0)
 
     answers, seconds = _carry_out(plan, learner, spec.name, swaps, clock, progress)
+    if known is not None:
+        answers, plan = _completed(known, answers), _Plan.untrained(pairs)
     usage = classifier.usage() if isinstance(classifier, ModelBacked) else {}
     return Answered(
         frame=plan.scored.hstack(answers),
@@ -84,6 +96,22 @@ def answer_pairs(
         ).height,
         fresh_seconds=usage.get("fresh_seconds") or seconds,
     )
+
+
+def _known_answers(pairs: pl.DataFrame, earlier: pl.LazyFrame) -> pl.DataFrame:
+    """For each pair its earlier answer, if its whole list is as it was: a classifier sees lists."""
+    question = pl.struct("position", "sentence", "probe", "language", IS_SOURCE).hash()
+    keys = {"list": question.sum().over("probe_id"), "question": question}
+    answers = earlier.select(*ANSWERS, "swapped", **keys).unique([*keys]).with_columns(cached=True)
+    found = pairs.lazy().select(**keys).join(answers, [*keys], "left", maintain_order="left")
+    return found.drop(*keys).collect()
+
+
+def _completed(known: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """The known answers, with the new ones in their gaps."""
+    gaps = known["predicted"].is_null()
+    rows = pl.concat([(~gaps).arg_true(), gaps.arg_true()])
+    return pl.concat([known.filter(~gaps), new])[rows.arg_sort()]
 
 
 def answer_questions(

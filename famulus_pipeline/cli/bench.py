@@ -7,6 +7,8 @@ def bench(
     *,
     classifier: str,
     collections: list[str] | None = None,
+    board: list[str] | None = None,
+    sample: int | None = None,
     mode: Literal["pair", "list"] | None = None,
     decide: Literal["cells", "label", "bilateral"] | None = None,
     samples: int | None = None,
@@ -16,6 +18,7 @@ def bench(
     workers: int | None = None,
     max_requests: int | None = None,
     dry_run: bool = False,
+    yes: bool = False,
 ) -> None:
     """Run a classifier on the benchmarks, and print the leaderboard.
 
@@ -25,6 +28,10 @@ def bench(
         lexical, fast, probe-only, nli[:MODEL], llm:MODEL, or module:Class for one of your own.
     collections
         Where it runs, now and in later refreshes. At first everywhere.
+    board
+        Only on this gold: constructed, generated, or the name of an imported collection.
+    sample
+        Only on so many groups of pairs of each collection. A later full run pays only for the rest.
     mode
         Ask a language model about each pair (the default), or about a probe's whole list.
     decide
@@ -42,31 +49,29 @@ def bench(
     max_requests
         Send no more than this many requests in this call.
     dry_run
-        Only say how many requests and tokens are to come.
+        Only say what requests, tokens and money it would take.
+    yes
+        Do not ask before spending more than a million tokens.
     """
-    from dataclasses import replace
+    import famulus_pipeline as famulus
+    from famulus_pipeline.cli.declare import print_results, terminal_listener
 
-    from famulus_pipeline.cli.declare import declare_and_refresh, print_results
-    from famulus_pipeline.cli.terminal import say
-    from famulus_pipeline.pipeline.overrides import BenchOverrides
-    from famulus_pipeline.project.folder import Project
-
-    overrides = BenchOverrides.of(
-        spec=classifier,
-        collections=collections,
-        mode=mode,
-        decide=decide,
-        samples=samples,
-        policy=policy,
-        split=split,
-        train_on=train_on,
-    )
-    declare_and_refresh(
-        Project.open(),
-        overrides.declare,
-        lambda state: replace(
-            overrides.scope(state, say), workers=workers, max_requests=max_requests
-        ),
-        print_results,
-        dry_run=dry_run,
-    )
+    with terminal_listener(print_results, yes=yes) as listener:
+        result = famulus.bench(
+            classifier,
+            collections=collections or (),
+            board=board or (),
+            sample=sample,
+            mode=mode,
+            decide=decide,
+            samples=samples,
+            policy=policy,
+            split=split,
+            train_on=train_on or (),
+            workers=workers,
+            max_requests=max_requests,
+            dry_run=dry_run,
+            listener=listener,
+        )
+    if dry_run:
+        print(result)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter, validators
 
 if TYPE_CHECKING:
-    from famulus_pipeline.pipeline.stage import State
+    from famulus_pipeline.pipeline.scope import Scope
+    from famulus_pipeline.pipeline.state import State
 
 
 def harvest(
@@ -21,7 +22,7 @@ def harvest(
     Parameters
     ----------
     root
-        The folder that holds the collections. Default: PDAI_ROOT, else the project's own.
+        The folder or zip file that holds the collections. Default: PDAI_ROOT, else those declared.
     collections
         Which of them; all unless named.
     glob
@@ -30,26 +31,20 @@ def harvest(
     per_doc
         Statements to keep of each document; 0 keeps all. At first 200.
     """
-    from famulus_pipeline.cli.declare import declare_and_refresh
-    from famulus_pipeline.pipeline.manifest import Partition
-    from famulus_pipeline.pipeline.overrides import HarvestOverrides
-    from famulus_pipeline.pipeline.scope import Scope
-    from famulus_pipeline.project.folder import Project
+    import famulus_pipeline as famulus
+    from famulus_pipeline.cli.declare import terminal_listener
 
-    overrides = HarvestOverrides(root, collections or [], glob or [], per_doc)
-    declare_and_refresh(
-        Project.open(),
-        overrides.declare,
-        lambda state: Scope([Partition("sentences", name) for name in overrides.chosen]),
-        lambda state: _print_harvests(state, overrides.chosen),
-    )
+    with terminal_listener(_print_harvests) as listener:
+        famulus.harvest(
+            root, collections=collections or (), glob=glob or (), per_doc=per_doc, listener=listener
+        )
 
 
-def _print_harvests(state: "State", names: list[str]) -> None:
-    from famulus_pipeline.pipeline.manifest import Partition
+def _print_harvests(state: "State", scope: "Scope") -> None:
+    from famulus_pipeline.pipeline.summaries import sentences_of
 
-    for name in names:
-        summary = state.summary(Partition("sentences", name))
+    for name in (partition.key for partition in scope.targets or ()):
+        summary = sentences_of(state, name)
         if not summary or state.unchecked_since(name):
             continue
         stats = summary["stats"]
@@ -64,6 +59,7 @@ def _print_harvests(state: "State", names: list[str]) -> None:
             f"{name}: {summary['sentences']} of {stats['statements']} statements kept"
             f" ({languages or 'none'})\n"
             f"  {stats['pages']} pages, {stats['unreadable_pages']} unreadable;"
+            f" {stats.get('files_not_read', 0)} other files not read;"
             f" {stats['unread_share']:.0%} of the text left unread{indexes}\n"
             f"  dropped: {dropped or 'none'}"
         )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter, validators
 
 if TYPE_CHECKING:
-    from famulus_pipeline.pipeline.stage import State
+    from famulus_pipeline.pipeline.scope import Scope
+    from famulus_pipeline.pipeline.state import State
 
 
 def probe(
@@ -18,6 +19,7 @@ def probe(
     workers: int | None = None,
     max_requests: int | None = None,
     dry_run: bool = False,
+    yes: bool = False,
 ) -> None:
     """Write probes and near misses for the sentences, and assemble the benchmark.
 
@@ -39,54 +41,36 @@ def probe(
     max_requests
         Send no more than this many requests in this call.
     dry_run
-        Only say how many requests and tokens are to come.
+        Only say what requests, tokens and money it would take.
+    yes
+        Do not ask before spending more than a million tokens.
     """
-    from famulus_pipeline.cli.declare import build, declare_and_refresh
-    from famulus_pipeline.cli.terminal import say
-    from famulus_pipeline.gold.written_store import drop_probes
-    from famulus_pipeline.pipeline.graph import read_state
-    from famulus_pipeline.pipeline.manifest import Partition
-    from famulus_pipeline.pipeline.overrides import ProbeOverrides
-    from famulus_pipeline.pipeline.scope import Scope
-    from famulus_pipeline.pipeline.stages.exports import keep_edits
-    from famulus_pipeline.project.folder import Project
+    import famulus_pipeline as famulus
+    from famulus_pipeline.cli.declare import terminal_listener
 
-    project = Project.open()
-    state = read_state(project)
-    overrides = ProbeOverrides(model, limit, collections or [], verifier, drop)
-    names = overrides.choose(state, say)
-    sources = [Partition("sentences", name) for name in names]
-    if limit is not None and any(map(state.obstacle, sources)):
-        # The limit is spread by the sizes of the samples.
-        build(project, Scope(then=sources, targets=[])).raise_if_incomplete()
-    if drop and not dry_run:
-        keep_edits(state)
-        dropped = sum(drop_probes(project, name, drop) for name in names)
-        say(f"Dropped {dropped} probes of {drop}. The cache keeps its answers.")
-    scope = Scope(
-        [Partition("probes", name) for name in names],
-        paid=[name for name in (model, verifier) if name],
-        then=[Partition("benchmark", name) for name in names],
-        workers=workers,
-        max_requests=max_requests,
-    )
-    declare_and_refresh(
-        project,
-        lambda declaration: overrides.declare(declaration, names),
-        lambda state: scope,
-        lambda state: print_benchmarks(state, names),
-        dry_run=dry_run,
-    )
+    with terminal_listener(_print_benchmarks, yes=yes) as listener:
+        result = famulus.probe(
+            model,
+            limit=limit,
+            collections=collections or (),
+            verifier=verifier,
+            drop=drop,
+            workers=workers,
+            max_requests=max_requests,
+            dry_run=dry_run,
+            listener=listener,
+        )
+    if dry_run:
+        print(result)
 
 
-def print_benchmarks(state: "State", names: list[str]) -> None:
-    """A few lines on each of these collections' gold."""
-    from famulus_pipeline.pipeline.manifest import Partition
+def _print_benchmarks(state: "State", scope: "Scope") -> None:
+    from famulus_pipeline.pipeline.summaries import boards_of, probes_of
 
-    for name in names:
-        if state.obstacle(benchmark := Partition("benchmark", name)):
+    for benchmark in scope.then:
+        if state.obstacle(benchmark):
             continue
-        probes = state.summary(Partition("probes", name))
+        probes = probes_of(state, name := benchmark.key)
         unusable = probes["gold_status"].get("inconsistent_cells")
         print(
             f"{name}: {probes['probes']} probes for {probes['sentences']} sentences, "
@@ -95,11 +79,13 @@ def print_benchmarks(state: "State", names: list[str]) -> None:
         )
         if writing := probes["writing"]:
             _print_writing(writing)
-        for board, of in state.summary(benchmark)["boards"].items():
+        for board, of in boards_of(state, name).items():
             labels = ", ".join(f"{label} {count}" for label, count in of["labels"].items())
             print(
                 f"  {board}: {of['pairs']} pairs, sha256 {of['benchmark_sha256'][:12]}\n  {labels}"
             )
+        if state.is_earlier(benchmark):
+            print("  This benchmark is kept from an earlier release: see `refresh --rebuild`.")
 
 
 def _print_writing(writing: dict[str, Any]) -> None:

@@ -1,34 +1,44 @@
 """``famulus-logic refresh``."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 
 def refresh(
-    *, dry_run: bool = False, workers: int | None = None, max_requests: int | None = None
+    *,
+    dry_run: bool = False,
+    rebuild: Annotated[list[str] | None, Parameter(consume_multiple=0)] = None,
+    workers: int | None = None,
+    max_requests: int | None = None,
+    yes: bool = False,
 ) -> None:
     """Bring all that is stale up to date, and print the leaderboard.
 
     Parameters
     ----------
     dry_run
-        Only say what is stale, why, and how many model requests it would take.
+        Only say what is stale, why, and what requests, tokens and money it would take.
+    rebuild
+        Give up the benchmarks kept from an earlier release, for these collections or for all,
+        and pay for building them anew.
     workers
         Requests in flight to one endpoint.
     max_requests
         Send no more than this many requests in this call.
+    yes
+        Do not ask before spending more than a million tokens.
     """
-    from famulus_pipeline.cli.declare import build, print_plan, print_results
-    from famulus_pipeline.cli.terminal import say
-    from famulus_pipeline.pipeline.graph import read_state
-    from famulus_pipeline.pipeline.scope import Scope
-    from famulus_pipeline.project.folder import SETTINGS_FILE, Project
+    import famulus_pipeline as famulus
+    from famulus_pipeline.cli.declare import print_results, terminal_listener
 
-    project, scope = Project.open(), Scope(workers=workers, max_requests=max_requests)
-    if not (project.home / SETTINGS_FILE).exists():
-        say(f"{project.home} has no {SETTINGS_FILE} yet. Start with init or harvest.")
-    elif dry_run:
-        print_plan(project, scope)
-    else:
-        outcome = build(project, scope)
-        if not outcome.built and not outcome.failures:
-            say("Everything is up to date.")
-        print_results(read_state(project))
-        outcome.raise_if_incomplete()
+    with terminal_listener(print_results, yes=yes) as listener:
+        result = famulus.refresh(
+            rebuild=rebuild,
+            workers=workers,
+            max_requests=max_requests,
+            dry_run=dry_run,
+            listener=listener,
+        )
+    if dry_run:
+        print(result)

@@ -36,5 +36,10 @@ def save_observation(project: Project, observation: Observation) -> None:
     write_json(_file(project, observation.collection), asdict(observation))
 
 
+def forget_observation(project: Project, collection: str) -> None:
+    """Its archive no longer counts it among its folders."""
+    _file(project, collection).unlink(missing_ok=True)
+
+
 def _file(project: Project, collection: str) -> Path:
     return project.state / "sources" / f"{file_name(collection)}.json"

@@ -1,7 +1,7 @@
 """Manifests: what made a partition's outputs, and what they were when it did."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
@@ -28,6 +28,15 @@ class Output(TypedDict):
     sha256: str
 
 
+class Origin(TypedDict):
+    """What a paid result comes from. It tells an upgrade from a change that the user has made."""
+
+    choices: str
+    """Hash of the user's settings for it."""
+    code: str
+    """Hash of the code of its stage and of all before it."""
+
+
 @dataclass(frozen=True)
 class Manifest:
     """It is written after the outputs, so a killed build leaves the partition stale."""
@@ -39,18 +48,30 @@ class Manifest:
     outputs: dict[str, Output]
     """By path from the project folder."""
     summary: dict[str, Any]
+    """One of the records in ``summaries``."""
     unfinished: str | None
+    failed_checks: dict[str, str] = field(default_factory=dict)
+    """By check, what is wrong and how to mend it."""
+    origin: Origin | None = None
+    earlier: bool = False
+    """Whether it is kept as an earlier release made it, because a rebuild would cost money."""
+    dagster_run: str | None = None
+    """The run that has materialised this version."""
 
 
-def load_manifest(project: Project, partition: Partition) -> Manifest | None:
+def manifest_file(folder: Path, partition: Partition) -> Path:
+    """Where a partition's manifest is, under ``.famulus`` or ``runs``."""
+    return folder / "manifests" / partition.stage / f"{file_name(partition.key or 'all')}.json"
+
+
+def load_manifest(path: Path) -> Manifest | None:
     """None for a partition that was never built."""
-    path = _file(project, partition)
     return Manifest(**read_json(path)) if path.exists() else None
 
 
-def save_manifest(project: Project, partition: Partition, manifest: Manifest) -> None:
-    """Replace the partition's manifest."""
-    write_json(_file(project, partition), asdict(manifest))
+def save_manifest(path: Path, manifest: Manifest) -> None:
+    """Replace a partition's manifest."""
+    write_json(path, asdict(manifest))
 
 
 def describe_outputs(project: Project, paths: Iterable[Path]) -> dict[str, Output]:
@@ -74,9 +95,3 @@ def changed_output(project: Project, manifest: Manifest) -> str | None:
         if not untouched and file_sha256(path) != output["sha256"]:
             return f"{name} was changed"
     return None
-
-
-def _file(project: Project, partition: Partition) -> Path:
-    return (
-        project.state / "manifests" / partition.stage / f"{file_name(partition.key or 'all')}.json"
-    )

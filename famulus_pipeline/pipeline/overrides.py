@@ -10,23 +10,30 @@ from unicodedata import normalize
 from pydantic import ValidationError
 
 from famulus_pipeline.classifiers.registry import check_spec
-from famulus_pipeline.corpus.declared import choose_collections, declared_collections, default_root
+from famulus_pipeline.corpus.declared import (
+    choose_collections,
+    declared_collections,
+    default_root,
+    folders_of,
+    unchecked_collections,
+)
 from famulus_pipeline.corpus.layout import find_collections
 from famulus_pipeline.gold.quota import spread
 from famulus_pipeline.gold.written_store import load_stores
 from famulus_pipeline.llm.models import identity, is_remote, same_model
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.scope import RESULTS, Scope
+from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.sources import observe
-from famulus_pipeline.pipeline.stage import State
 from famulus_pipeline.pipeline.stages.runs import why_not_run
+from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.pipeline.summaries import sentences_of
 from famulus_pipeline.project.declaration import Declaration
 from famulus_pipeline.project.errors import FamulusError, InputError, first_fault
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.specs import RULES, ClassifierSpec, Collection
 
-Tell = Callable[[str], None]
+Tell = Callable[[str], object]
 _NO_COLLECTION = "The project has no collection of pages yet. Run `famulus-logic harvest` first."
 
 
@@ -44,14 +51,14 @@ class HarvestOverrides:
     def declare(self, declaration: Declaration) -> None:
         """Write it into the settings."""
         project = declaration.project
-        known = declared_collections(project)
+        known = unchecked_collections(project)
         harvested = [name for name, collection in known.items() if not collection.gold]
         if self.collections or self.globs:
             patterns = self._patterns()
         elif self.root or project.env.get("PDAI_ROOT") or not harvested:
             root = _setting(project, self.root or project.path(default_root(project)))
             patterns = {name: [] for name in self._declare_archive(declaration, root)}
-            self.root, known = project.path(root), declared_collections(declaration.project)
+            self.root, known = project.path(root), unchecked_collections(declaration.project)
         else:
             patterns = {name: [] for name in harvested}
         for name, globs in patterns.items():
@@ -78,8 +85,17 @@ class HarvestOverrides:
             )
         roots = [archive.root for archive in project.settings.archives]
         root = next((own for own in roots if _setting(project, project.path(own)) == root), root)
-        declaration.set_archive(root, **({} if self.per_doc is None else {"per_doc": self.per_doc}))
-        now = declared_collections(declaration.project)
+        values = {} if self.per_doc is None else {"per_doc": self.per_doc}
+        moved = [
+            archive.root
+            for archive in project.settings.archives
+            if root not in roots
+            and not project.path(archive.root).exists()
+            and set() < folders_of(project, archive) <= set(found)
+        ]
+        # An archive that has moved keeps its entry, and so stays as private as it was.
+        declaration.set_archive(next(iter(moved), root), root=root, **values)
+        now = unchecked_collections(declaration.project)
         return [name for name, of in now.items() if name in found or of.root == root]
 
     def _declare_collection(
@@ -158,7 +174,7 @@ class ProbeOverrides:
     def declare(self, declaration: Declaration, names: list[str]) -> None:
         """Write it into the settings."""
         state = read_state(declaration.project)
-        sizes = {n: state.summary(Partition("sentences", n)).get("sentences", 0) for n in names}
+        sizes = {n: sentences_of(state, n).get("sentences", 0) for n in names}
         quotas = {} if self.limit is None else spread(self.limit, sizes)
         for name in names:
             collection, values = state.collections[name], dict[str, Any]()
@@ -192,9 +208,17 @@ class BenchOverrides:
         """Write it into the settings."""
         project, spec = declaration.project, self.spec
         check_spec(project, spec)
-        choose_collections(declared_collections(project), [*spec.collections, *spec.train_on])
-        if spec.collections or spec.name not in project.settings.classifiers_by_name:
-            declaration.set_classifier(spec)
+        collections = declared_collections(project)
+        choose_collections(collections, [*spec.collections, *spec.train_on])
+        boards = {"constructed", "generated", "asked"}
+        boards |= {name for name, of in collections.items() if of.gold}
+        for board in spec.boards:
+            if board.removeprefix("imported:") not in boards:
+                raise InputError(f"There is no board {board}. Choose: {', '.join(sorted(boards))}.")
+        # Where it runs stays as it was. A sample or a board does not, so that a full run follows.
+        known = project.settings.classifiers_by_name.get(spec.name, spec)
+        where = {"collections": spec.collections or known.collections}
+        declaration.set_classifier(spec.model_copy(update=where))
 
     def scope(self, state: State, tell: Tell) -> Scope:
         """Its runs, which the user pays for by naming it, and then the results."""
@@ -202,7 +226,7 @@ class BenchOverrides:
         refusals = {n: why for n in state.collections if (why := why_not_run(state, spec, n))}
         names = choose_allowed(state, self.spec.collections, state.collections, refusals, tell)
         targets = [Partition("runs", f"{spec.name}|{name}") for name in names]
-        return Scope(targets, state.stages["runs"].models(state, targets[0].key), RESULTS)
+        return Scope(targets, state.models(targets[0]))
 
 
 def choose_allowed(

@@ -8,7 +8,7 @@ from famulus_pipeline.project.folder import Project
 
 def outdated(project: Project) -> list[str]:
     """What a reader of the leaderboard must know: why it is behind, and which sources are away."""
-    state, notes = read_state(project), []
+    state, notes = read_state(project, check_privacy=False), []
     export = Partition("benchmark.json")
     edited = state.manifest(export) and not state.intact(export)
     if reason := "data/benchmark.json was changed" if edited else state.why_stale(LEADERBOARD):

@@ -1,6 +1,6 @@
 """Changing ``famulus.toml`` for the user, with its comments and layout kept."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, MutableMapping
 from dataclasses import replace
 from typing import Any
 
@@ -43,17 +43,49 @@ class Declaration:
             self._document.setdefault("collections", tomlkit.table(is_super_table=True))
             self._document["collections"][name] = table
 
-    def set_archive(self, root: str, **values: Any) -> None:
-        """Add or update the archive with this root."""
+    def rename_collection(self, old: str, new: str, **inherited: Any) -> None:
+        """Give a collection its new name wherever the file has the old one."""
+        settings, values = self.project.settings, dict(inherited)
+        if table := settings.collections.get(old):
+            values |= table.model_dump(exclude_unset=True)
+            values["glob"] = [f"{new}/{each.partition('/')[2]}" for each in table.glob] or None
+            tables = self._document["collections"]
+            del tables[next(key for key in tables if check_name(key) == old)]
+        if table := settings.collections.get(new):
+            values = values | table.model_dump(exclude_unset=True) | inherited
+        else:
+            values.pop("root", None)  # The new folder was found in an archive.
+        formerly = dict.fromkeys([*values.get("formerly", ()), old])
+        self.set_collection(new, **values | {"formerly": [n for n in formerly if n != new]})
+
+        def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(new if name == old else name for name in names)
+
+        for index, spec in enumerate(settings.classifiers):
+            if old in (*spec.collections, *spec.train_on):
+                lists = {"collections": spec.collections, "train_on": spec.train_on}
+                moved = spec.model_copy(update={k: renamed(v) for k, v in lists.items()})
+                self._set_classifier(index, moved)
+        for section in self._document.get("arguments", {}).get("sections", {}).values():
+            if section.get("collection") == old:
+                section["collection"] = new
+
+    def set_archive(self, root: str, /, **values: Any) -> None:
+        """Add or update the archive with this root. A ``root`` among the values moves it."""
         roots = [archive.root for archive in self.project.settings.archives]
-        self._set_entry("archives", roots, root, {"root": root, **values})
+        index = roots.index(root) if root in roots else None
+        self._set_entry("archives", index, {"root": root, **values})
 
     def set_classifier(self, spec: ClassifierSpec) -> None:
         """Add a classifier, or update where it runs."""
         known = self.project.settings.classifiers_by_name
         if known.get(spec.name) != spec:
-            values = spec.model_dump(exclude_defaults=True)
-            self._set_entry("classifiers", list(known), spec.name, values)
+            self._set_classifier(list(known).index(spec.name) if spec.name in known else None, spec)
+
+    def _set_classifier(self, index: int | None, spec: ClassifierSpec) -> None:
+        values = spec.model_dump(exclude_defaults=True)
+        values |= {"boards": spec.boards or None, "sample": spec.sample}
+        self._set_entry("classifiers", index, values)
 
     def save(self) -> bool:
         """Store the changes. False if the file has changed since it was read: start again."""
@@ -82,10 +114,9 @@ class Declaration:
     def _stored(self) -> str | None:
         return read_text(self._path) if self._path.exists() else None
 
-    def _set_entry(self, array: str, names: list[str], name: str, values: dict[str, Any]) -> None:
+    def _set_entry(self, array: str, index: int | None, values: dict[str, Any]) -> None:
         entries = self._document.setdefault(array, tomlkit.aot())
         new = tomlkit.table() if isinstance(entries, AoT) else tomlkit.inline_table()
-        index = names.index(name) if name in names else None
         table: Any = new if index is None or isinstance(entries[index], str) else entries[index]
         self._update(table, array.removesuffix("s"), values)
         if index is None:
@@ -109,3 +140,11 @@ class Declaration:
         if changed:
             self.changes.append(f"{title}: {', '.join(changed)}")
         return bool(changed)
+
+
+def change_settings(project: Project, change: Callable[[Declaration], object]) -> Project:
+    """Make and save a change, and return the project with it."""
+    while True:  # Once more only if an overlapping call has just changed the file.
+        change(declaration := Declaration(project))
+        if declaration.save():
+            return declaration.project

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -32,16 +32,11 @@ class Project:
         """The project in ``home``, else in ``FAMULUS_HOME``, else in the current folder."""
         env = os.environ if env is None else env
         home = Path(home or env.get("FAMULUS_HOME") or ".").expanduser().resolve()
-        path = home / SETTINGS_FILE
-        return cls(
-            home,
-            parse_settings(read_text(path) if path.exists() else "", path),
-            _variables(home / ".env") | dict(env),
-        )
+        return cls(home, _settings_in(home), read_variables(home / ".env") | dict(env))
 
-    def reopened(self) -> "Project":
+    def reopened(self) -> Self:
         """The project with its settings as they are now."""
-        return Project.open(self.home, self.env)
+        return replace(self, settings=_settings_in(self.home))
 
     def path(self, setting: str) -> Path:
         """A path from the settings, where a relative one starts at the project folder."""
@@ -70,16 +65,22 @@ class Project:
 
     @property
     def runs(self) -> Path:
-        """Run records, and the database and report made of them."""
+        """Model answers, run records, and the database and report made of them."""
         return self.home / "runs"
 
     @property
     def state(self) -> Path:
-        """The answer cache, stage outputs, locks and Dagster's history."""
+        """What can be rebuilt for nothing: stage outputs, locks and Dagster's history."""
         return self.home / ".famulus"
 
 
-def _variables(path: Path) -> dict[str, str]:
+def _settings_in(home: Path) -> Settings:
+    path = home / SETTINGS_FILE
+    return parse_settings(read_text(path) if path.exists() else "", path)
+
+
+def read_variables(path: Path) -> dict[str, str]:
+    """What a ``.env`` file sets; nothing if there is none."""
     text = read_text(path) if path.is_file() else ""
     # A line that is passed over could send the work to another server. It may hold a key.
     for binding in parse_stream(io.StringIO(text)):

@@ -137,6 +137,10 @@ class ClassifierSpec(Table):
             raise ValueError("choose split or train-on, not both")
         return self
 
+    def runs_on(self, board: str) -> bool:
+        """Whether its ``boards`` admit this one. ``NAME`` also stands for ``imported:NAME``."""
+        return not self.boards or bool({board, board.removeprefix("imported:")} & {*self.boards})
+
     @property
     def kind(self) -> str:
         """The spec up to its first colon."""

@@ -2,11 +2,7 @@ import shutil
 
 import pytest
 
-from famulus_pipeline.assets.launch import materialize
-from famulus_pipeline.pipeline.scope import Scope
-from famulus_pipeline.pipeline.update import Listener
-from famulus_pipeline.project.folder import Project
-from famulus_pipeline_tests.two_collections import declare, write_archive
+from famulus_pipeline_tests.two_collections import declare, rebuilt, write_archive
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +10,7 @@ def _refreshed_once(tmp_path_factory):
     folder = tmp_path_factory.mktemp("refreshed")
     write_archive(folder)
     declare(folder)
-    materialize(Project.open(folder, {}), Scope(), Listener(), "refresh").raise_if_incomplete()
+    rebuilt(folder)
     return folder
 
 

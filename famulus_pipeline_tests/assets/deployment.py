@@ -11,12 +11,16 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from dagster import AssetKey
+
 from famulus_pipeline.assets.instance import open_instance
 from famulus_pipeline.project.folder import Project
 
 SCRIPTS = Path(sys.executable).parent
 REFRESH = [SCRIPTS / "famulus-logic", "refresh"]
 MATERIALIZE = [SCRIPTS / "dagster", "asset", "materialize", "-m", "famulus_pipeline.definitions"]
+#: The job of the runs that are launched for an asset in the UI or by `dagster asset materialize`.
+BY_HAND = "__ASSET_JOB"
 _KEPT = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 
 
@@ -72,10 +76,15 @@ def history(home):
     return open_instance(Project.open(home))
 
 
-def statuses(home):
-    """Of all Dagster runs, oldest first."""
+def runs(home):
+    """All Dagster runs, oldest first."""
     with history(home) as instance:
-        return [run.status.value for run in instance.get_runs(ascending=True)]
+        return instance.get_runs(ascending=True)
+
+
+def statuses(home, job=None):
+    """Of all runs, or of those that Dagster itself has started for an asset or this job."""
+    return [run.status.value for run in runs(home) if job in (None, run.job_name)]
 
 
 def not_fresh(home):
@@ -83,22 +92,24 @@ def not_fresh(home):
     from dagster._core.asset_graph_view.asset_graph_view import AssetGraphView
     from dagster._core.definitions.data_version import CachingStaleStatusResolver
 
-    from famulus_pipeline.assets.catalogue import ASSETS
+    from famulus_pipeline.assets.factory import asset_name
     from famulus_pipeline.definitions import defs
+    from famulus_pipeline.pipeline.graph import read_state
+    from famulus_pipeline.pipeline.scope import Scope
 
     with history(home) as instance:
         view = AssetGraphView.for_test(defs, instance)
         resolver = CachingStaleStatusResolver(instance, view.asset_graph, view)
         found = {
-            f"{name}[{key}]" if key else name: resolver.get_status(spec.key, key).value
-            for name, spec in ASSETS.items()
-            for key in (spec.partitions_def.get_partition_keys() if spec.partitions_def else [None])
+            str(each): resolver.get_status(AssetKey(asset_name(each.stage)), each.key or None).value
+            for each in Scope().partitions(read_state(Project.open(home)))
         }
     return {name: status for name, status in found.items() if status != "FRESH"}
 
 
 class Ui:
-    def __init__(self, port):
+    def __init__(self, port, process):
+        self.process = process
         self.url = f"http://127.0.0.1:{port}"
 
     def ask(self, query):
@@ -106,6 +117,17 @@ class Ui:
         request = urllib.request.Request(f"{self.url}/graphql", body, headers)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.load(reply)["data"]
+
+    def materialise(self, asset, key=None):
+        """What the button does."""
+        tags = f'[{{key: "dagster/partition", value: "{key}"}}]' if key else "[]"
+        selector = (
+            'repositoryLocationName: "famulus_pipeline.definitions", repositoryName: '
+            f'"__repository__", jobName: "{BY_HAND}", assetSelection: [{{path: ["{asset}"]}}]'
+        )
+        given = f"{{selector: {{{selector}}}, executionMetadata: {{tags: {tags}}}}}"
+        launched = self.ask(f"mutation {{ launchRun(executionParams: {given}) {{ __typename }} }}")
+        assert launched["launchRun"]["__typename"] == "LaunchRunSuccess"
 
     def partitions(self, asset):
         with suppress(OSError):
@@ -122,7 +144,7 @@ def serving(home, **variables):
         port = free.getsockname()[1]
     server = start(home, [SCRIPTS / "famulus-logic", "ui", "--port", str(port)], **variables)
     try:
-        ui = Ui(port)
+        ui = Ui(port, server)
         until(lambda: server.poll() is not None or ui.partitions("sentences"))
         assert server.poll() is None, home.with_name("started.log").read_text()
         yield ui

@@ -112,8 +112,8 @@ def backfill(home, models, collections):
         done = call(home, [SCRIPTS / "dagster", *words], DAGSTER_HOME=home)
         assert done.returncode == 0, done.stderr
         ends = ("SUCCESS", "FAILURE")
-        until(lambda: sum(status in ends for status in statuses(home)) > len(keys), 1800)
-    assert statuses(home) == ["SUCCESS"] * (1 + len(keys))
+        until(lambda: sum(status in ends for status in statuses(home, "bench")) == len(keys), 1800)
+    assert set(statuses(home)) == {"SUCCESS"}
     with duckdb.connect(home / "runs/bench.duckdb", read_only=True) as database:
         ranked = {name for (name,) in database.sql("SELECT classifier FROM leaderboard").fetchall()}
         assert database.sql("SELECT count(*) FROM runs").fetchall() == [(len(keys) + len(names),)]

@@ -144,7 +144,7 @@ def test_a_dry_run_promises_the_budget_only_for_models_that_the_call_does_not_na
     write_archive(home)
     declare(home, SETTINGS + '[collections.kepler]\ngenerator = "a:cloud"\n')
     call = ["probe", "--collections", "kepler", "--verifier", "b:cloud", "--dry-run"]
-    assert famulus(*call).stdout.count("is held to the daily budget") == 1
+    assert famulus(*call).stdout.count("held to the daily budget") == 1
     named = famulus(*call, "--model", "a:cloud").stdout
-    assert "a:cloud and b:cloud: " in named
+    assert "  a:cloud: " in named and "  b:cloud: " in named
     assert "budget" not in named

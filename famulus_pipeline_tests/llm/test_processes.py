@@ -1,43 +1,7 @@
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import pytest
-
-ASKER = """
-import sys
-from famulus_pipeline.llm.session import Session
-from famulus_pipeline.project.folder import Project
-from famulus_pipeline_tests.llm.questions import question
-
-model, first, last = sys.argv[1:]
-with Session(Project.open()) as session:
-    answers = session.ask(model, map(question, range(int(first), int(last))))
-print(sum(answer.outcome == "ok" for answer in answers), "httpx" in sys.modules)
-"""
-
-
-@pytest.fixture
-def start(server):
-    env = server.env | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    started = []
-
-    def asker(*arguments):
-        command = [sys.executable, "-c", ASKER, *map(str, arguments)]
-        started.append(subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True))
-        return started[-1]
-
-    yield asker
-    for process in started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
-
-
-def answered(process):
-    return int(process.communicate(timeout=60)[0].split()[0])
+from famulus_pipeline_tests.llm.questions import answered
 
 
 def test_overlapping_processes_ask_once_and_share_one_limit(server, make_project, start):

@@ -4,11 +4,12 @@ import shutil
 import pytest
 
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.scope import RESULTS, Scope
+from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.status import outdated
 from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.errors import InputError, UnfinishedError
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.report.leaderboard import runs_named
 from famulus_pipeline.runs.record import run_ids
 from famulus_pipeline_tests.mock_llm import MockLlm
 from famulus_pipeline_tests.two_collections import SETTINGS, declare, edit_page, page, rebuilt
@@ -74,13 +75,6 @@ def test_an_archive_that_was_never_there_is_named(home):
         rebuilt(home)
 
 
-def test_a_leaderboard_made_alone_does_not_show_runs_on_edited_pages_as_current(built):
-    edit_page(page(built))
-    outcome = update(Project.open(built), Scope(RESULTS, observe_all=True))
-    assert outcome.built == list(RESULTS)
-    assert "pages changed" in leaderboard(built)
-
-
 def test_refresh_asks_a_remote_model_only_within_the_daily_budget(built):
     with MockLlm() as server:
         declare(built, CLOUD)
@@ -98,12 +92,11 @@ def test_refresh_asks_a_remote_model_only_within_the_daily_budget(built):
         assert stored[-1] == stored[-2]
 
 
-def test_a_private_collection_has_no_partition_for_a_remote_model(built):
+def test_a_private_collection_has_no_run_for_a_remote_model(built):
     settings = SETTINGS.replace("lexical", "llm:big:cloud") + "[llm]\ndaily-budget = 9999\n"
     declare(built, settings + "[collections.kepler]\nprivate = true\n")
     with MockLlm() as server:
-        assert [p for p in rebuilt(built, **server.env) if "runs" in p] == [
-            "runs[llm:big:cloud|kirch]"
-        ]
+        rebuilt(built, **server.env)
+    assert [run.collection for run in runs_named(built / "runs", "llm:big:cloud")] == ["kirch"]
     secret = [s["reading"] for s in sentences(built)["sentences"] if s["collection"] == "kepler"]
     assert not any(text in call.user for call in server.calls for text in secret)

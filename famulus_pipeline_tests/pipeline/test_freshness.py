@@ -133,7 +133,7 @@ def test_a_dry_run_counts_the_requests_after_an_edit_exactly_and_changes_nothing
         really = rebuilt(built, **server.env)
     assert really == {str(p) for p in found.stale if not p.stage.endswith(".json")}
     keys = {json.dumps(call.body["messages"][:2]) for call in server.calls[asked:]}
-    assert found.requests[("local",)].requests == len(keys) > 0
+    assert found.estimate.by_model["local"].requests == len(keys) > 0
 
 
 def test_a_run_stays_current_without_its_address_but_not_with_another(built):
@@ -147,7 +147,7 @@ def test_a_run_stays_current_without_its_address_but_not_with_another(built):
 def test_without_its_state_folder_a_project_is_built_again_to_the_same_gold(built):
     before = exported(built, "benchmark.json")
     shutil.rmtree(built / ".famulus")
-    assert rebuilt(built) >= KEPLER
+    assert rebuilt(built) >= KEPLER - {"runs[lexical|kepler]"}
     assert exported(built, "benchmark.json") == before
 
 

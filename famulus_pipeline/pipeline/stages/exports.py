@@ -1,8 +1,10 @@
 """``data/sentences.json`` and ``data/benchmark.json``: the collections joined, for people."""
 
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.stage import Built, Stage, State, Work
-from famulus_pipeline.pipeline.stages.benchmark import reviews_version
+from famulus_pipeline.pipeline.stage import Built, Stage, Work
+from famulus_pipeline.pipeline.stages.benchmark import REVIEWS
+from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.pipeline.summaries import boards_of, sentences_of
 from famulus_pipeline.project.files import write_json
 from famulus_pipeline.project.hashing import short_id
 
@@ -18,11 +20,12 @@ def _files_version(state: State, stage: str) -> str:
 
 
 class SentencesFile(Stage):
-    name = "sentences.json"
-    code = ("pipeline/stages/exports.py", "gold/export.py")
+    """data/sentences.json: the samples of all collections."""
+
+    name, group, needs = "sentences.json", "corpus", ("sentences",)
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
-        return {"sentences": _files_version(state, "sentences"), "stats": short_id(_stats(state))}
+        return {"provenance": _files_version(state, "sentences"), "stats": short_id(_stats(state))}
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.gold.export import harvested_sentences
@@ -31,7 +34,7 @@ class SentencesFile(Stage):
         names = _built(state, "sentences")
         sentences = [row for name in names for row in harvested_sentences(state.project, name)]
         write_json(path, {"sentences": sentences, "stats": _stats(state)})
-        return Built("", [path])
+        return Built(short_id(self.inputs(state, key)), [path])
 
 
 def _stats(state: State) -> dict[str, object]:
@@ -40,24 +43,28 @@ def _stats(state: State) -> dict[str, object]:
     dropped: dict[str, int] = {}
     collections = {}
     for name in _built(state, "sentences"):
-        summary = state.summary(Partition("sentences", name))
+        summary = sentences_of(state, name)
         if stats := summary.get("stats"):
             totals = {count: total + stats[count] for count, total in totals.items()}
             dropped |= {why: dropped.get(why, 0) + n for why, n in stats["dropped"].items()}
-            since = state.unchecked_since(name)
-            collections[name] = stats | {"problems": summary["problems"], "unchecked_since": since}
+            collections[name] = stats | {
+                "problems": summary["problems"],
+                "not_read": summary.get("not_read", []),
+                "unchecked_since": state.unchecked_since(name),
+            }
     return {**totals, "dropped": dropped, "collections": collections}
 
 
 class BenchmarkFile(Stage):
-    name = "benchmark.json"
-    code = ("pipeline/stages/exports.py", "gold/export.py", "gold/checksums.py")
+    """data/benchmark.json: the probes of all collections, for reading and editing."""
+
+    name, group = "benchmark.json", "gold"
+    sources, needs = (REVIEWS,), ("benchmark",)
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         return {
-            "sentences": _files_version(state, "sentences"),
-            "benchmarks": _files_version(state, "benchmark"),
-            "verdicts": reviews_version(state.project),
+            "provenance": _files_version(state, "sentences"),
+            "probes": _files_version(state, "benchmark"),
         }
 
     def build(self, state: State, key: str, work: Work) -> Built:
@@ -67,12 +74,11 @@ class BenchmarkFile(Stage):
         keep_edits(state)
         collections = {name: state.collections[name] for name in _built(state, "benchmark")}
         hashes = {name: _hashes(state, name) for name in collections}
-        return Built("", [write_benchmark(state.project, collections, hashes)])
+        return Built(short_id(hashes), [write_benchmark(state.project, collections, hashes)])
 
 
 def _hashes(state: State, name: str) -> dict[str, str]:
-    boards = state.summary(Partition("benchmark", name))["boards"]
-    return {board: of["benchmark_sha256"] for board, of in boards.items()}
+    return {board: of["benchmark_sha256"] for board, of in boards_of(state, name).items()}
 
 
 def keep_edits(state: State) -> int:

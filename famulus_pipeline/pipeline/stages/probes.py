@@ -5,42 +5,49 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.gold.written_store import non_statements, seen_by, store_files, stored_probes
+from famulus_pipeline.llm.request import Estimate
+from famulus_pipeline.pipeline.kept_benchmarks import is_held
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.stage import Built, PerCollection, State, Work
-from famulus_pipeline.pipeline.stages.sentences import IMPORT_CODE
+from famulus_pipeline.pipeline.stage import PER_COLLECTION, Built, Check, Stage, Work
+from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.pipeline.summaries import ProbesSummary, probes_of
 from famulus_pipeline.project.errors import FamulusError, UnfinishedError
-from famulus_pipeline.project.hashing import code_version, file_sha256, short_id
+from famulus_pipeline.project.hashing import file_sha256, short_id
 from famulus_pipeline.project.specs import RULES
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from famulus_pipeline.llm.request import Estimate
     from famulus_pipeline.llm.session import Session
 
-_RULES = ["gold/rules", "words"]
-_WRITER = ["gold/written*", "llm/prompts.py", "llm/definitions.txt", "logic"]
+_MOST_INCONSISTENT = 0.3
 
 
-class Probes(PerCollection):
-    name = "probes"
-    code = ("pipeline/stages/probes.py", "gold/quota.py", *IMPORT_CODE)
+def _inconsistent(state: State, key: str) -> str | None:
+    summary = probes_of(state, key)
+    count, probes = summary["gold_status"].get("inconsistent_cells", 0), summary["probes"]
+    if count <= _MOST_INCONSISTENT * probes:
+        return None
+    return (
+        f"{count} of {probes} probes failed their blind check and are not scored "
+        f"({count / probes:.0%}; the limit is {_MOST_INCONSISTENT:.0%}). Choose a stronger model."
+    )
 
-    def upstream(self, state: State, key: str) -> list[Partition]:
-        return [Partition("sentences", key)]
+
+class Probes(Stage):
+    """Probes and near misses for the sentences: by rule, by a model, or imported."""
+
+    name, group, partitioning, needs = "probes", "gold", PER_COLLECTION, ("sentences",)
+    checks = (Check("inconsistent_cells", "Most probes' cells give their label.", _inconsistent),)
+
+    def settings(self, state: State, key: str) -> dict[str, str]:
+        chosen = {"generator", "probe_quota", "verifier"}
+        settings = state.collections[key].model_dump(include=chosen, exclude_defaults=True)
+        return {"settings": short_id(settings, state.project.settings.task.seed)}
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
-        collection = state.collections[key]
-        settings = collection.model_dump(include={"generator", "probe_quota", "verifier"})
-        code = [*_RULES] if collection.generator == RULES else []
-        code += _WRITER if self.models(state, key) else []
-        code += ["gold/verifier.py", "bilateral"] if collection.verifier else []
-        return {
-            "sentences": state.version(Partition("sentences", key)),
-            "settings": short_id(settings, state.project.settings.task.seed),
-            "generator code or prompts": code_version(*code),
-            **_stored(state, key),
-        }
+        put_off = state.is_earlier(Partition(self.name, key))
+        return _stored(state, key) | _hold(ended=put_off and not is_held(state, key))
 
     def models(self, state: State, key: str) -> list[str]:
         collection = state.collections[key]
@@ -48,19 +55,16 @@ class Probes(PerCollection):
         return [model for model in named if model and model != RULES]
 
     def prefetch(self, state: State, keys: Sequence[str], work: Work) -> None:
-        if len(asking := [key for key in keys if self.models(state, key)]) > 1:
+        asking = [key for key in keys if self.models(state, key) and not is_held(state, key)]
+        if len(asking) > 1:
             from famulus_pipeline.gold.written import prefetch
 
             jobs = [(key, state.collections[key], _to_probe(state, key)) for key in asking]
             prefetch(state.project, work.session, jobs)
 
-    def estimate(self, state: State, key: str, session: "Session") -> "Estimate | None":
-        if not self.models(state, key):
-            return None
-        from famulus_pipeline.gold.written import estimate_probes
-
-        collection, sentences = state.collections[key], _to_probe(state, key)
-        return estimate_probes(state.project, session, key, collection, sentences)
+    def estimate(self, state: State, key: str, session: "Session") -> Estimate:
+        asks = self.models(state, key) and not is_held(state, key)
+        return _estimate(state, key, session) if asks else Estimate()
 
     def build(self, state: State, key: str, work: Work) -> Built:
         from famulus_pipeline.gold.written import write_probes
@@ -68,8 +72,10 @@ class Probes(PerCollection):
         from famulus_pipeline.project.tables import table_sha256
 
         project, collection = state.project, state.collections[key]
-        unfinished, writing = None, {}
-        if self.models(state, key):
+        unfinished, writing, put_off = None, {}, False
+        if self.models(state, key) and is_held(state, key):
+            put_off = _estimate(state, key, work.session).requests > 0
+        if self.models(state, key) and not put_off:
             written = write_probes(project, work.session, key, collection, _to_probe(state, key))
             writing = asdict(written)
             unfinished = (
@@ -86,23 +92,40 @@ class Probes(PerCollection):
                 f"{collection.generator} gave no usable reply for any of {writing['unusable']} "
                 "sentences. Choose a stronger model."
             )
-        summary = {
-            "probes": probes.height,
-            "sentences": probes["sentence_id"].n_unique(),
-            **{
-                column: dict(probes[column].drop_nulls().value_counts().sort(column).iter_rows())
-                for column in ("label", "near_miss", "gold_status", "generator")
-            },
-            "writing": writing,
-            "non_statements": sorted(non_statements(project, key)),
-            "idle": idle,
-        }
+        summary = ProbesSummary(
+            probes=probes.height,
+            sentences=probes["sentence_id"].n_unique(),
+            label=_tally(probes["label"]),
+            near_miss=_tally(probes["near_miss"]),
+            gold_status=_tally(probes["gold_status"]),
+            generator=_tally(probes["generator"]),
+            writing=writing,
+            non_statements=sorted(non_statements(project, key)),
+            idle=idle,
+        )
         files = [
             save_table(project, key, "probes", probes),
             save_table(project, key, "probed-sentences", sentences),
         ]
         version = short_id(table_sha256(probes), table_sha256(sentences), summary["non_statements"])
-        return Built(version, files, summary, unfinished, _stored(state, key))
+        inputs = _stored(state, key) | _hold(ended=False)
+        return Built(version, files, summary, unfinished, inputs, earlier=put_off)
+
+
+def _tally(column: "pl.Series") -> dict[str, int]:
+    return dict(column.drop_nulls().value_counts().sort(column.name).iter_rows())
+
+
+def _estimate(state: State, key: str, session: "Session") -> Estimate:
+    from famulus_pipeline.gold.written import estimate_probes
+
+    collection, sentences = state.collections[key], _to_probe(state, key)
+    return estimate_probes(state.project, session, key, collection, sentences)
+
+
+def _hold(*, ended: bool) -> dict[str, str]:
+    """Requests that were put off for a kept benchmark are due once it is given up."""
+    return {"kept benchmark": "given up" if ended else ""}
 
 
 def _stored(state: State, key: str) -> dict[str, str]:

@@ -1,18 +1,17 @@
-# Dagster reads this file when it is started in this folder, or with DAGSTER_HOME set to it.
+# Dagster reads this file when it is started in this folder.
 telemetry:
   enabled: false
 
 nux:
   enabled: false
 
-# One history in .famulus/dagster for the UI, cron and famulus-logic.
+# One history for the UI, cron and famulus-logic. It is safe to delete.
 storage:
-  custom:
-    module: famulus_pipeline.assets.storage
-    class: ProjectStorage
+  sqlite:
+    base_dir: .famulus/dagster
 
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
 python_logs:

@@ -1,0 +1,1 @@
+"""The functions that ``famulus_pipeline`` offers at its top level, and the commands call."""
