@@ -3,16 +3,16 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
+from famulus_pipeline.classifiers.nli.cache import key_of, open_cache
 from famulus_pipeline.classifiers.nli.models import (
     DEFAULT_MODEL,
     check_extra,
@@ -21,9 +21,7 @@ from famulus_pipeline.classifiers.nli.models import (
 )
 from famulus_pipeline.classifiers.nli.network import load_network
 from famulus_pipeline.classifiers.nli.transformer import engine_for
-from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import digest
 from famulus_pipeline.project.progress import Progress, silent
 
 #: The columns of ``Scores.probabilities``.
@@ -91,8 +89,8 @@ class NliScorer:
         self, query: str, pairs: Sequence[tuple[str, str]]
     ) -> tuple[list[Any], list[bool]]:
         """Each pair's row, and whether the cache had it before."""
-        keys = [bytes.fromhex(digest(self.revision, self.engine, *pair))[:16] for pair in pairs]
-        with self._cache() as cache:
+        keys = [key_of(self.revision, self.engine, *pair) for pair in pairs]
+        with open_cache(self._project.state / "nli.sqlite", _TABLES) as cache:
             rows = {key: cache.execute(query, [key]).fetchone() for key in keys}
             missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if not rows[key]}
             self._compute(missing, cache)
@@ -121,18 +119,3 @@ class NliScorer:
         start = time.perf_counter()
         yield
         self.loading_seconds += time.perf_counter() - start
-
-    @contextmanager
-    def _cache(self) -> Iterator[sqlite3.Connection]:
-        path = self._project.state / "nli.sqlite"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(path, timeout=60)) as cache:
-                # The switch to WAL does not wait for another process that makes it too.
-                with FileLock(path.with_suffix(".lock")):
-                    cache.execute("PRAGMA journal_mode = WAL")
-                    cache.executescript(_TABLES)
-                cache.execute("PRAGMA synchronous = NORMAL")
-                yield cache
-        except sqlite3.DatabaseError as error:
-            raise FamulusError(f"Cannot use {path}: {error}. Delete it to start anew.") from error
