@@ -33,8 +33,8 @@ def write_docs_tables(project: Project, leaderboard: Leaderboard) -> list[Path]:
         for drawing in _drawings(board, PlotKey(leaderboard, words)):
             name = f"famulus-figure-{file_name(board['board'])}-{drawing.name}.svg"
             files[name] = drawing.svg()
-            figures.append(f"![](tables/{name}){{width={min(drawing.width / 7.2, 100):.0f}%}}")
-        results += [" ".join(figures)] if figures else []
+            figures.append(f"![](tables/{name}){{width={min(drawing.width / 7.6, 100):.0f}%}}")
+        results += [" &emsp; ".join(figures)] if figures else []
     results += triad_parts(leaderboard, words, _LINE)
     if leaderboard["waiting"]:
         results.append(escape(words("still_missing", names=", ".join(leaderboard["waiting"]))))
