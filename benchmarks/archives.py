@@ -15,6 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from benchmarks.page_formats import FORMATS, Pages
+
 PAGES_A_DOCUMENT = 200
 CHARACTERS_A_PAGE = 2200
 
@@ -41,6 +43,7 @@ _LONG_WORD = re.compile(r"(?<=\w )[^\W\d]{4,}")
 _SYLLABLES = [
     start + vowel + end for start in "bdfgklmnprstvz" for vowel in "aeiou" for end in "lnr"
 ]
+_HEAD = "Von der Bewegung"
 _STEMS = 200_000
 
 
@@ -54,22 +57,25 @@ def build_archive(
     seed: int = 0,
     varied: bool = False,
 ) -> list[Path]:
-    """Write a collection in the canonical layout, as ``pdai`` or ``page`` XML; return its pages.
+    """Write a collection, as ``pdai`` XML or in one of ``FORMATS``, and return its files.
 
     A page has about 20 sentences. Every third document is Latin, and the others German.
     ``varied`` is for classifiers, whose work depends on the words that sentences share: it makes
     the sentences about as long as real ones, and as seldom alike.
     """
-    write = {"pdai": _house_page, "page": _page_xml}[grammar]
+    write, ending, whole = FORMATS.get(grammar, (_house_page, "xml", False))
     paths = []
     for number, first in enumerate(range(0, pages, pages_a_document)):
         document = root / collection / f"work-{number:04}"
         chance = random.Random(f"{seed} {collection} {number}")
         texts = _page_texts(chance, _LATIN if number % 3 == 2 else _GERMAN, varied)
-        for page in range(1, min(pages_a_document, pages - first) + 1):
-            path = document / "pages" / f"page_{page:03}" / f"page_{page:03}.xml"
+        numbers = range(1, min(pages_a_document, pages - first) + 1)
+        printed = [[[_HEAD], [str(page)], *map(_lines, next(texts))] for page in numbers]
+        for page in numbers[:1] if whole else numbers:
+            name = f"page_{page:03}"
+            path = document / (f"work.{ending}" if whole else f"pages/{name}/{name}.{ending}")
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(write(page, next(texts)), encoding="utf-8")
+            path.write_bytes(write(printed if whole else [printed[page - 1]], page))
             paths.append(path)
         (document / "biblio.xml").write_text(f"<biblio><title>Work {number}</title></biblio>")
     return paths
@@ -112,53 +118,25 @@ def _lines(paragraph: str) -> list[str]:
         if len(word) > 5 and word.isalpha():
             lines[place] += f" {word[:3]}-"
             lines[place + 1] = lines[place + 1][3:]
-    return [escape(line) for line in lines]
+    return lines
 
 
-def _house_page(number: int, paragraphs: list[str]) -> str:
+def _house_page(pages: Pages, number: int) -> bytes:
     body = "\n".join(
-        "<p>" + "\n".join(_lines(paragraph)).replace("Mayer", "<name>Mayer</name>") + "</p>"
-        for paragraph in paragraphs
+        "<p>" + escape("\n".join(lines)).replace("Mayer", "<name>Mayer</name>") + "</p>"
+        for lines in pages[0][2:]
     )
     return (
         f'<?xml version="1.0" encoding="UTF-8"?>\n<page n="{number}" ocr-model="synthetic-1">\n'
-        f"<header>Von der Bewegung</header><pagenumber>{number}</pagenumber>\n{body}\n"
+        f"<header>{_HEAD}</header><pagenumber>{number}</pagenumber>\n{body}\n"
         f'<note type="footnote">Vgl. die Tafel auf S. {number + 7}.</note>\n</page>\n'
-    )
-
-
-def _page_xml(number: int, paragraphs: list[str]) -> str:
-    regions = [("header", ["Von der Bewegung"]), ("page-number", [str(number)])]
-    regions += [("paragraph", _lines(paragraph)) for paragraph in paragraphs]
-    parts, y = [], 100
-    for place, (kind, lines) in enumerate(regions):
-        parts.append(f'<TextRegion id="r{place}" type="{kind}">{_outline(y, 2)}')
-        for line in lines:
-            y += 50
-            parts.append(
-                f'<TextLine id="l{y}">{_outline(y, 12)}<Baseline points="100,{y} 1900,{y}"/>'
-                f"<TextEquiv><Unicode>{line}</Unicode></TextEquiv></TextLine>"
-            )
-        parts.append("</TextRegion>")
-    return (
-        '<?xml version="1.0" encoding="UTF-8"?>\n'
-        '<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">\n'
-        "<Metadata><Creator>synthetic</Creator></Metadata>\n<Page>\n"
-        + "\n".join(parts)
-        + "\n</Page></PcGts>\n"
-    )
-
-
-def _outline(y: int, corners: int) -> str:
-    xs = [100 + 1800 * step // (corners - 1) for step in range(corners)]
-    points = [f"{x},{y - 40}" for x in xs] + [f"{x},{y + 8}" for x in reversed(xs)]
-    return f'<Coords points="{" ".join(points)}"/>'
+    ).encode()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Write a synthetic archive.")
     parser.add_argument("root", type=Path)
     parser.add_argument("--pages", type=int, default=4000)
-    parser.add_argument("--grammar", choices=["pdai", "page"], default="pdai")
+    parser.add_argument("--grammar", choices=["pdai", *FORMATS], default="pdai")
     options = parser.parse_args()
     build_archive(options.root, options.pages, grammar=options.grammar)

@@ -1,21 +1,27 @@
 """Harvest of 40,000 pages, beside a plain script and beside parsing alone.
 
     python -m benchmarks.harvest_speed [--pages N] [--grammar page] [--peer-python PATH]
+    python -m benchmarks.harvest_speed --formats [NAME ...] [--pages N]
 
 Each contender is a whole process on the same files, listing and imports included. The plain
 script needs pysbd, in this interpreter or in the one given. It is linear and slow, so it reads
 1,000 pages and its time is scaled. Memory is the peak of all processes together.
+
+With ``--formats`` it times each format, and a zip of PAGE, at 200 pages and at ten times that.
 """
 
 import argparse
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.archives import build_archive
 from benchmarks.measuring import Timing, print_header, print_row, run
+from benchmarks.page_formats import FORMATS
 
 PEER_PAGES = 1000
+NAMES = ["pdai", *FORMATS, "zip"]
 
 HARVEST = """
 import sys
@@ -62,13 +68,33 @@ def contend(script: str, *arguments: object, python: str = sys.executable) -> Ti
     return run([python, "-c", script, *arguments])
 
 
+def time_formats(names: list[str], pages: int) -> None:
+    """A row for each format, at a tenth of the pages and at all."""
+    small = f"{pages // 10:,} pages"
+    print_header("format", f"seconds, {small}", f"seconds, {pages:,}", "CPU seconds", "MB")
+    for name in names:
+        timings = []
+        for size in (pages // 10, pages):
+            with tempfile.TemporaryDirectory() as scratch:
+                root = Path(scratch, "archive")
+                build_archive(root, size, collection="c", grammar=name.replace("zip", "page"))
+                if name == "zip":
+                    root = Path(shutil.make_archive(str(root), "zip", root))
+                timings.append(contend(HARVEST, root, "c", Path(scratch, "project")))
+        print_row(name, timings[0].figures()[0], *timings[1].figures())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=40_000)
+    parser.add_argument("--pages", type=int)
+    parser.add_argument("--formats", nargs="*", metavar="NAME")
     parser.add_argument("--grammar", choices=["pdai", "page"], default="pdai")
     parser.add_argument("--peer-python", default=sys.executable)
     options = parser.parse_args()
-    pages = options.pages
+    if options.formats is not None:
+        time_formats(options.formats or NAMES, options.pages or 2000)
+        return
+    pages = options.pages or 40_000
     with tempfile.TemporaryDirectory() as scratch:
         root, home = Path(scratch, "archive"), Path(scratch, "project")
         files = build_archive(root, pages, collection="large", grammar=options.grammar)

@@ -4,9 +4,10 @@ No dictionary knows every old spelling, so the document's own words decide: thos
 within its lines are whole.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.page import HYPHENS, Block
@@ -15,6 +16,9 @@ from famulus_pipeline.words.lists import words
 _PUNCTUATION = ".,;:!?/()[]\"'„“”‘’«»*" + "".join(page.MARKS)
 _HYPHENS = tuple(HYPHENS)
 _SAMPLE = 24  # pages in which a first broken word is sought; most documents have none
+_ODDS = 30  # by which one word must be likelier than two, where the printer has that habit
+_DOUBT = 3  # sightings of a run of letters that count as much as the shorter run does
+_MOST_WORDS = 10_000
 _HABIT = 0.015  # share of line ends at which a printer who omits hyphens gives himself away
 
 
@@ -42,12 +46,12 @@ def _broken(texts: Sequence[str]) -> dict[int, list[int]]:
         for place, line in enumerate(text.split("\n"))
         if (tokens := line.split())
     ]
-    whole = {token for _, _, tokens in lines for token in tokens[1:-1]}
+    whole = Counter(chain.from_iterable(tokens[1:-1] for _, _, tokens in lines))
     ends = []
     for (number, place, tokens), (_, _, following) in pairwise(lines):
         left, right = tokens[-1], following[0]
         if left.endswith(_HYPHENS):
-            whole.add(left[:-1] + right)
+            whole[left[:-1] + right] += 1
         elif left[-1] in _PUNCTUATION or not right[0].islower():
             whole.update((left, right))
         else:
@@ -65,37 +69,55 @@ def _broken(texts: Sequence[str]) -> dict[int, list[int]]:
 class _Vocabulary:
     """The whole words of a document, and the small words of all languages."""
 
-    def __init__(self, tokens: Iterable[str]) -> None:
-        self._words = set(map(_plain, tokens))
-        self._known = self._words | _small_words()
+    def __init__(self, tokens: Counter[str]) -> None:
+        self._counts = Counter(_small_words())
+        for token, count in tokens.items():
+            self._counts[_plain(token)] += count
+        self._total = self._counts.total()
 
     def shows_break(self, left: str, right: str) -> bool:
         """Whether the two are a word together, and the second is none by itself."""
-        return right not in self._known and left + right in self._known
+        return right not in self._counts and left + right in self._counts
 
     def is_broken(self, left: str, right: str, *, is_habit: bool) -> bool:
         """Two words are never joined, even if they make a third, as "in" and "capable" do."""
-        if not (left.isalpha() and right.isalpha()):
+        left_known, right_known = left in self._counts, right in self._counts
+        if (left_known and right_known) or not (left + right).isalpha() or len(left + right) > 40:
             return False
-        left_known, right_known = left in self._known, right in self._known
-        if left + right in self._known:
-            return not (left_known and right_known) if is_habit else not (left_known or right_known)
-        if right_known:
-            return is_habit and not left_known and left in words("prefixes")
-        if not left_known and (right in words("suffixes") or left in words("prefixes")):
+        if not left_known and left + right in self._counts:
+            return True
+        if not (left_known or right_known) and (
+            right in words("suffixes") or left in words("prefixes")
+        ):
             return True
         if not is_habit:
             return False
-        starts, ends = self._parts
-        return right in words("suffixes") or (
-            not left_known and left + right[:1] in starts and left[-1] + right in ends
-        )
+        # Many words start as a small word does, so that needs more to speak for it.
+        odds = _ODDS**3 if left in _small_words() and left + right not in self._counts else _ODDS
+        return self._chance(left + right) > odds * self._chance(left) * self._chance(right)
+
+    def _chance(self, word: str) -> float:
+        """That the next word is this one. A new word is as likely as its runs of letters are."""
+        spelt, padded = 1.0, f"   {word} "
+        for end in range(4, len(padded) + 1):
+            letter = 1 / 30
+            for start in range(end - 1, end - 5, -1):
+                before = self._runs[padded[start : end - 1] + "*"]
+                letter = (self._runs[padded[start:end]] + _DOUBT * letter) / (before + _DOUBT)
+            spelt *= letter
+        new = len(self._counts)
+        return (self._counts[word] + new * spelt) / (self._total + new)
 
     @cached_property
-    def _parts(self) -> tuple[set[str], set[str]]:
-        """How its words start, and how they end."""
-        cuts = [(word, n) for word in self._words for n in range(1, min(len(word), 20))]
-        return {word[:n] for word, n in cuts}, {word[-n:] for word, n in cuts}
+    def _runs(self) -> Counter[str]:
+        """Of up to four letters in its words, also with a star for the last."""
+        runs = [
+            padded[start:end]
+            for padded in (f"   {word} " for word in islice(self._counts, _MOST_WORDS))
+            for end in range(4, min(len(padded), 40) + 1)
+            for start in range(end - 4, end)
+        ]
+        return Counter(runs) + Counter(run[:-1] + "*" for run in runs)
 
 
 @cache

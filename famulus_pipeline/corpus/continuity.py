@@ -17,8 +17,14 @@ _NEAR = 3
 _LABEL = re.compile(
     r"[\W_]*+(?:(?:Seite|Page|Pag|S|p|fol|Bl)\b\.? ?)?(\w{1,8}?)[\W_]*", re.IGNORECASE
 )
-_AT_EDGE = re.compile(r"\A\W{0,3}([0-9]{1,4})\b|(?<![§.] )\b([0-9]{1,4})\W{0,3}\Z")
-_NO_LABEL = ("", "uncounted", "unpaginated", "np", "n.p", "none")
+# The first branch passes over the number of a chapter.
+_AT_EDGE = re.compile(
+    r"(?:§|\b(?:[CK]h?ap\w*|Lib|Nr|No|Buch|Book|Vol))\.? ?[0-9]+"
+    r"|\A\W{0,3}([0-9]{1,4})\b|\b([0-9]{1,4})\W{0,3}\Z",
+    re.IGNORECASE,
+)
+# Files also label pages as "-", "uncounted" or "cover".
+_NUMBERING = re.compile(r"[0-9]|\A\W*[ivxlcdmj]+[rv]?\W*\Z", re.IGNORECASE)
 
 
 class Leaf(NamedTuple):
@@ -59,7 +65,7 @@ def printed_pages_and_links(leaves: Sequence[Leaf]) -> tuple[list[str | None], l
 
 def _stated(label: str | None) -> str | None:
     label = (label or "").strip()[:40]
-    return None if label.strip("[]-–—.? ").lower() in _NO_LABEL else label
+    return label if _NUMBERING.search(label) else None
 
 
 def _typed_label(one: Page) -> str | None:
@@ -80,8 +86,8 @@ def _numbers(leaf: Leaf) -> _Numbers:
             where = (
                 "typed" if block.role == page.PAGE_NUMBER and block in leaf.page.blocks else edge
             )
-            for first, last in _AT_EDGE.findall(block.text):
-                found.setdefault(where, set()).add(int(first or last))
+            for number in filter(None, map("".join, _AT_EDGE.findall(block.text))):
+                found.setdefault(where, set()).add(int(number))
     return found
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from famulus_pipeline.corpus import page
@@ -166,7 +167,11 @@ def _spans(text: str) -> list[tuple[int, int]]:
     if page.MUTE not in text:
         return split_sentences(text)
     spans = split_sentences(MUTED.sub(lambda muted: " " * len(muted[0]), text))
-    starts = [0, *(start for start, _ in spans[1:])]
+    # What is muted goes with the sentence before, unless it touches the next.
+    touching = {muted.end(): muted.start() for muted in MUTED.finditer(text)}
+    starts = [0]
+    for (_, end), (start, _) in pairwise(spans):
+        starts.append(touching[start] if touching.get(start, 0) > end else start)
     return [
         (start, len(text[start:end].rstrip()) + start)
         for start, end in zip(starts, [*starts[1:], len(text)], strict=True)

@@ -18,9 +18,9 @@ from famulus_pipeline.corpus.page import HYPHENS, Block, Page, is_closed
 NEIGHBOURS = 4
 _EDGE_LINES = 5
 _LONGEST = 90
-_ALIKE = 80  # of 100; OCR reads a running head differently on each page
+_ALIKE = 75  # of 100; OCR reads a running head differently on each page
 
-_WORD = re.compile(r"[^\W\d_]{3}")
+_WORD = re.compile(r"[^\W\d_]{3}|[a-z]{2} [a-z]{2}")
 _NO_LETTER = re.compile(r"[\W\d_]+")
 _ROMAN = r"(?i:(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))"
 # With a full stop, four digits are a year that ends a sentence.

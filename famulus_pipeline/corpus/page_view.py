@@ -137,7 +137,7 @@ def _lines(sheet: Sheet, text: str) -> list[tuple[int, int, int, int]]:
         if block.role in page.READ
         for line, box in zip(block.text.split("\n"), block.boxes, strict=False)
     ]
-    start, end = _overlap("".join(line for line, _ in lines), _solid(text))
+    start, end = overlap("".join(line for line, _ in lines), _solid(text))
     ends = list(accumulate(len(line) for line, _ in lines))
     chosen = lines[bisect_right(ends, start) : bisect_right(ends, end - 1) + 1] if end else []
     boxes = dict.fromkeys(box for _, box in chosen if box)
@@ -148,7 +148,7 @@ def _solid(text: str) -> str:
     return "".join(page.without_marks(text).split())
 
 
-def _overlap(whole: str, sentence: str) -> tuple[int, int]:
+def overlap(whole: str, sentence: str) -> tuple[int, int]:
     """Where the sentence stands in a page's text; else its end or its beginning."""
     if (start := whole.find(sentence)) >= 0:
         return start, start + len(sentence)

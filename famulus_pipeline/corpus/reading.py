@@ -27,6 +27,7 @@ _LETTERS = {
     "qꝫ": "que", "q́ꝫ": "que", "qʒ": "que", "ꝰ": "us", "ꝓ": "pro", "⁊": "&", "ꝛc.": "etc.",
     # The Text Creation Partnership's sign for doubtful punctuation.
     "▪": ",",
+    "\xad-": "-", "\xad‐": "‐",
     "\u200b": "", "\u200c": "", "\u200d": "", "\u2060": "", "\ufeff": "",
 }  # fmt: skip
 _HYPHEN = f"[{HYPHENS}]"

@@ -39,7 +39,9 @@ class Root:
         try:
             with os.scandir(f"{self._path}/{folder}") as entries:
                 for entry in entries:
-                    yield entry.name, entry.is_dir()
+                    # A link to a folder above would give its pages again and again.
+                    if not (entry.is_symlink() and _leads_up(Path(entry))):
+                        yield entry.name, entry.is_dir()
         except OSError as error:
             place = Path(self._path, folder)
             raise FamulusError(f"Cannot list {place}: {error.strerror}.") from error
@@ -147,6 +149,10 @@ def root_at(path: Path) -> Root:
 def within(folder: str, name: str) -> str:
     """The path of an entry of this folder."""
     return f"{folder}/{name}" if folder else name
+
+
+def _leads_up(link: Path) -> bool:
+    return link.is_dir() and link.parent.resolve().is_relative_to(link.resolve())
 
 
 def _is_zip(path: Path) -> bool:

@@ -6,11 +6,11 @@ place in the book. The lists are ``pointers``, ``links`` and ``pronouns`` in ``w
 
 import polars as pl
 
-from famulus_pipeline.words.lists import known_languages, word_lists, words
+from famulus_pipeline.corpus.language import UNKNOWN
+from famulus_pipeline.words.lists import word_lists, words
 
 _READING, _SPACED, _LANGUAGE = pl.col("reading"), pl.col("spaced"), pl.col("language")
 _FEWEST_WORDS, _MOST_WORDS = 3, 60
-_START = 30  # characters, within which a pronoun has nothing in its own sentence to stand for
 # A point of a figure, a symbol, a section, or a quotation that starts or ends elsewhere.
 _APPARATUS = (
     r"[ (](?:[B-HK-UW-Z]|[A-Z]{2,4})[ ,;)]| [b-hk-xz][ ,;)]|[§$\\=]|\A[^\p{L}\d]|[“”«»\"’]\z"
@@ -22,23 +22,20 @@ def stands_alone(sentences: pl.DataFrame) -> pl.Series:
     rows = sentences.select("reading", "spaced", "language", "dropped").with_row_index()
     count = _READING.str.count_matches(" ", literal=True) + 1
     rows = rows.filter(pl.col("dropped").is_null(), count.is_between(_FEWEST_WORDS, _MOST_WORDS))
+    # A short sentence may not show its language, and is then tried by the words of all.
+    codes = [code for code, lists in word_lists("grammar").items() if "pointers" in lists]
     alone = pl.concat(
-        rows.filter(code == _LANGUAGE).filter(~_points_outside(code))
-        for code in known_languages()
-        if "pointers" in word_lists("grammar")[code]
+        rows.filter(code == _LANGUAGE).filter(~_points_outside(code)) for code in (*codes, UNKNOWN)
     ).filter(~_READING.str.contains(_APPARATUS))
+    alone = alone.filter(_SPACED.str.contains("[a-z]{3}"))
     return pl.repeat(False, len(sentences), eager=True).scatter(alone["index"], True)
 
 
 def _points_outside(language: str) -> pl.Expr:
-    start = _SPACED.str.head(_START)
-    return (
-        start.str.contains(
-            rf"""\A +(?:{"|".join(sorted(words("links", language))).replace("_", " ")}) """
-        )
-        | start.str.contains_any(_spaced("pronouns", language))
-        | _SPACED.str.contains_any(_spaced("pointers", language))
-    )
+    links, pronouns = ("|".join(_spaced(kind, language)) for kind in ("links", "pronouns"))
+    # After three words, a pronoun may stand for something in its own sentence.
+    start = rf"\A *(?:{links})|\A(?: +\w+){{0,2}} *(?:{pronouns})"
+    return _SPACED.str.contains(start) | _SPACED.str.contains_any(_spaced("pointers", language))
 
 
 def _spaced(kind: str, language: str) -> list[str]:

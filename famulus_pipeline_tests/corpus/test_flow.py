@@ -99,3 +99,34 @@ def test_a_quotation_mark_on_every_line_is_not_read(archive):
     assert archive.readings(page_xml(region(*lines))) == [
         "Il dit que „la lune tourne autour de la terre & ne tombe jamais sur elle."
     ]
+
+
+def test_heads_and_catchwords_are_found_however_ocr_spells_them(archive):
+    heads = ["und ihrem Lauf / I. Buch.", "Von den Sternen", "vnd ihrem Lanf / l. Bnch."]
+    heads += ["Von deu Sterneu", "und ihrcm Lauf / 1. Buch.", "Vou den Sternen"]
+    turns = [("Osten", "Oſten"), ("Westen", "Wcsten"), ("Norden", "Nordeu"), ("Süden", "Snden")]
+    turns += [("Morgen", "Mcrgcu"), ("Abend", None)]
+    stars = ["Der Hund", "Ein großer Wagen", "Die Leier", "Unser Schwan", "Jener Adler", "Orion"]
+    pages, start = [], "Hier beginnt das Buch von allen Bildern des Himmels."
+    for head, star, (word, catchword) in zip(heads, stars, turns, strict=True):
+        last = f"{star} steht um diese Zeit des Jahres tief gegen"
+        pages.append(page_xml(region(head, start, last, *filter(None, [catchword]))))
+        start = f"{word} hin, wie es {star.lower()} in jeder Nacht gern zeigt."
+    assert archive.readings(*pages)[1:] == [
+        f"{star} steht um diese Zeit des Jahres tief gegen {word} hin, wie es {star.lower()} in "
+        "jeder Nacht gern zeigt."
+        for star, (word, _) in zip(stars[:5], turns, strict=False)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "read"),
+    [
+        (("Der Kom", "et ist ein Komet ohne Schweif."), "Der Komet ist ein Komet ohne Schweif."),
+        (("Die Bewe", "gung ist schnell."), "Die Bewegung ist schnell."),
+        (("Terra circa solem moue", "tur."), "Terra circa solem mouetur."),
+        (("He is in", "capable hands, and not incapable at all."), None),
+    ],
+)
+def test_a_word_broken_without_a_hyphen_is_joined_and_two_words_are_not(archive, lines, read):
+    assert archive.readings(page_xml(region(*lines))) == [read or " ".join(lines)]

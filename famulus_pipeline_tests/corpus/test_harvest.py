@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -64,6 +65,26 @@ def test_the_sample_is_stable_and_follows_the_seed(archive):
     assert len(before - ids()) <= 1
     (archive.home / "famulus.toml").write_text("[task]\nseed = 1")
     assert len(before & ids()) < 6
+
+
+def test_the_sample_takes_kept_sentences_first_and_then_those_that_stand_alone(archive):
+    archive.write(statements(range(3)), house(*(f"Er ist {n} Jahre alt." for n in range(30))))
+    assert archive.harvest(per_doc=4).sample["standalone"].to_list() == [True] * 3 + [False]
+    paid = archive.stored()["id"][-2:].to_list()
+    sample = archive.harvest(per_doc=3, keep=paid).sample
+    assert (sample["standalone"][0], sample["id"][1:].to_list()) == (True, paid)
+
+
+def test_sentences_that_were_stored_without_the_newer_columns_open(archive):
+    archive.write(statements([1]))
+    shard = archive.harvest().files[1]
+    first_fields = pl.struct(
+        pl.element().struct.field("path", "page", "ocr_model", "sha256", "mtime")
+    )
+    older = pl.read_parquet(shard).drop("standalone")
+    older.with_columns(pl.col("provenance").list.eval(first_fields)).write_parquet(shard)
+    assert archive.stored().schema == SENTENCES
+    assert archive.sources("page", "author") == [[(1, None)]]
 
 
 def test_a_sentence_that_stands_twice_is_sampled_once_in_each_document(archive):

@@ -25,6 +25,10 @@ from famulus_pipeline_tests.corpus.archive import house
         "Er rief: „Es brennt!“|Niemand kam.|Warum?|Darum.",
         r"Es ist $a. B? C$ und \[x. Y\] bekannt.|Das genügt.",
         "Es ist so.*)|Andere leugnen es.¹|Sie irren.",
+        "Iudex cavet ne quis pecuniam det.|Multi tamen dant.",
+        "Ap. Claudius et Sex. Pompeius cum L. Vero in urbem venerunt.|Populus gaudet.",
+        "Das ist die allg. Regel für das Werk.|Sie gilt.",
+        '" Quis venit ? "|Nemo venit.',
         "luna crescit.|stellae lucent;|omnia moventur.|tempus fugit.|nihil manet.",
     ],
 )
@@ -71,6 +75,10 @@ def test_spans_are_in_order_and_leave_out_only_whitespace(text):
         ("Er kam / ſah vnd ſiegte³.", "Er kam, sah vnd siegte."),
         ("2) Es ist $a- b= c$ und x² - y.", "Es ist $a- b= c$ und x² - y."),
         ("Ko\u0308rper", "Körper"),
+        ("aƈtio atq; uſꝰ PHILO- SOPHIAE", "actio atque usus PHILOSOPHIAE"),
+        ("Kör¬per und Wel∣ten", "Körper und Welten"),
+        ("„Der Mond ist rund.", "Der Mond ist rund."),
+        ("Er sagt „ja“.", "Er sagt „ja“."),
         ("", ""),
     ],
 )
@@ -105,6 +113,9 @@ VERDICTS = {
     "Man bemerkte den Kometen spät.": None,
     "Terra circa solem movetur.": None,
     "Les planètes tournent autour du soleil.": None,
+    "Vitis in colle uvas fert.": None,
+    "Si leges, multa disces.": None,
+    "Nihil in rebus sine causa.": None,
     "Whales breathe air.": None,
     "Ist der Mond bewohnt?": "question",
     "Man nehme zwei gleiche Gewichte.": "command",
@@ -131,3 +142,24 @@ def test_each_sentence_that_is_no_statement_has_its_reason(archive):
     assert dict(archive.stored().select("text", "dropped").rows()) == VERDICTS
     assert stats["dropped"]["command"] == 5
     assert stats["statements"] + sum(stats["dropped"].values()) == len(VERDICTS)
+
+
+ALONE = {
+    "Der Mond hat kein eigenes Licht.": True,
+    "Ein Körper behält seine Richtung, wenn keine Kraft auf ihn wirkt.": True,
+    "Omnia corpora gravia deorsum feruntur.": True,
+    "Les planètes tournent autour du soleil.": True,
+    "Whales breathe air.": True,
+    "Er hat kein eigenes Licht.": False,
+    "Dieser Versuch gelingt selten.": False,
+    "Der Winkel ABC ist ein rechter.": False,
+    "Luna enim terra minor est.": False,
+    "Cette espèce vit dans la mer.": False,
+    "But the glass was too thick.": False,
+}
+
+
+def test_a_statement_stands_alone_unless_it_points_outside_itself(archive):
+    for number, text in enumerate(ALONE):
+        archive.write(house(text), document=str(number))
+    assert dict(archive.harvest().sample.select("text", "standalone").rows()) == ALONE

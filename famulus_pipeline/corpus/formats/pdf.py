@@ -14,7 +14,7 @@ import pypdfium2.raw as pdfium
 from famulus_pipeline.corpus.formats.regions import Line, Region, blocks_of, box_of, size_of
 from famulus_pipeline.corpus.formats.styles import styled
 from famulus_pipeline.corpus.formats.text import without_controls
-from famulus_pipeline.corpus.page import Box, Content, Page, UnreadablePageError, Work, around
+from famulus_pipeline.corpus.page import Box, Content, Page, UnreadablePageError, Work
 
 MAX_PAGES = 10_000
 
@@ -23,7 +23,11 @@ _JOINS = "\ufffe\x02"
 _LINE = re.compile(rf"[^\s{_JOINS}][^\r\n{_JOINS}]*[{_JOINS}]?")
 _DIGIT = re.compile(r"(?<=\S)[0-9]")
 _FILE_NAME = re.compile(r"\.\w{2,4}\Z|\A(?:untitled|unknown|microsoft word)", re.IGNORECASE)
+_SPACE = 0.15  # of the height of the type
 _LOCK = threading.Lock()  # PDFium must not be called from two threads at once.
+
+#: Left, bottom, right and top, as a PDF counts them.
+_Rectangle = tuple[float, float, float, float]
 
 
 @contextmanager
@@ -63,27 +67,52 @@ def _page(document: Any, place: int) -> Page:
     return Page(blocks_of(_paragraphs(lines)), True, place + 1, printed, size=size)
 
 
-def _lines(layer: Any) -> Iterator[tuple[str, tuple[float, ...]]]:
+def _lines(layer: Any) -> Iterator[tuple[str, _Rectangle]]:
     text, count = layer.get_text_range(), layer.count_chars()
     if len(text) != count:  # Places in the text must be those of the characters.
         codes = (pdfium.FPDFText_GetUnicode(layer, place) for place in range(count))
         text = "".join(chr(n) if n < 0xD800 or 0xE000 <= n < 0x110000 else "\ufffd" for n in codes)
+    line = ""
+    places: list[int] = []
+    edges: list[_Rectangle] = []
     for found in _LINE.finditer(text):
-        start, line = found.start(), found[0].rstrip()
-        ends = [layer.get_charbox(place, loose=True) for place in (start, start + len(line) - 1)]
-        line = without_controls(line[:-1] + "-" if line[-1] in _JOINS else line)
-        if line := _with_raised_digits(line, start, layer).strip():
-            yield line, (*map(min, ends[0][:2], ends[1][:2]), *map(max, ends[0][2:], ends[1][2:]))
+        piece = found[0].rstrip()
+        own = range(found.start(), found.start() + len(piece))
+        first, last = (layer.get_charbox(place, loose=True) for place in (own[0], own[-1]))
+        if edges and not _goes_on(edges[-1], first):
+            yield _styled(line, places, layer), _around(edges)
+            edges = []
+        if not edges:
+            line, places = "", []
+        elif first[0] - edges[-1][2] > _SPACE * (first[3] - first[1]):
+            line += " "
+            places.append(places[-1])
+        line += without_controls(piece[:-1] + "-" if piece[-1] in _JOINS else piece)
+        places += own
+        edges += [first, last]
+    if edges:
+        yield _styled(line, places, layer), _around(edges)
 
 
-def _with_raised_digits(line: str, start: int, layer: Any) -> str:
-    """Digits that are smaller than the character before them and stand higher or lower."""
+def _goes_on(left: _Rectangle, right: _Rectangle) -> bool:
+    """Whether two characters are neighbours on a line. PDFium breaks lines at a raised sign."""
+    height = max(left[3] - left[1], right[3] - right[1])
+    return abs(right[0] - left[2]) < height and right[1] < left[3] and left[1] < right[3]
+
+
+def _around(boxes: list[_Rectangle]) -> _Rectangle:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def _styled(line: str, places: list[int], layer: Any) -> str:
+    """With the digits that are smaller than the character before, and stand higher or lower."""
     result, done = "", 0
     for digit in _DIGIT.finditer(line):
         if (place := digit.start()) < done:
             continue
         (_, floor, _, ceiling), (_, bottom, _, top) = (
-            layer.get_charbox(start + n, loose=True) for n in (place - 1, place)
+            layer.get_charbox(places[n], loose=True) for n in (place - 1, place)
         )
         height, shift = ceiling - floor, (top + bottom - ceiling - floor) / 2
         if top - bottom < 0.9 * height and abs(shift) > 0.12 * height:
@@ -91,10 +120,10 @@ def _with_raised_digits(line: str, start: int, layer: Any) -> str:
             result += line[done:place]
             result += styled(line[place:end], "raised" if shift > 0 else "lowered", result)
             done = end
-    return result + line[done:]
+    return (result + line[done:]).strip()
 
 
-def _upright(box: tuple[float, ...], frame: tuple[float, ...], turn: int) -> Box | None:
+def _upright(box: _Rectangle, frame: _Rectangle, turn: int) -> Box | None:
     """A box of the PDF, whose origin is at the bottom left, on the page as it is shown."""
     width, height = frame[2] - frame[0], frame[3] - frame[1]
     left, top, right, bottom = (
@@ -107,21 +136,14 @@ def _upright(box: tuple[float, ...], frame: tuple[float, ...], turn: int) -> Box
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[Region]:
-    """A wide space or a jump upwards starts a region."""
-    steps = [b.box[3] - a.box[3] if a.box and b.box else 0 for a, b in pairwise(lines)]
-    usual = median([step for step in steps if step > 2] or [0])
+    """A wide space or a jump upwards starts a region. Running heads are often drawn last."""
+    boxes = [line.box or (0, 0, 0, 0) for line in lines]
+    spaces = [below[1] - above[3] for above, below in pairwise(boxes)]
+    usual, height = median(spaces or [0]), median([box[3] - box[1] for box in boxes] or [0])
     run = lines[:1]
-    for step, line in zip(steps, lines[1:], strict=True):
-        if not -usual < step < 1.4 * usual + 1:
-            yield Region("text block", run)
+    for space, line in zip(spaces, lines[1:], strict=True):
+        if not -2 * height < space - usual < 0.4 * height:
+            yield Region("text block", run, placed=False)
             run = []
-        if run and abs(step) < usual / 2 and _goes_on(run[-1].box, line.box):
-            run[-1] = Line(f"{run[-1].text} {line.text}", around([run[-1].box, line.box]))
-        else:
-            run.append(line)
-    yield Region("text block", run)
-
-
-def _goes_on(left: Box | None, right: Box | None) -> bool:
-    """Whether two pieces stand close on one line, as they do after a raised sign."""
-    return bool(left and right and abs(right[0] - left[2]) < left[3] - left[1])
+        run.append(line)
+    yield Region("text block", run, placed=False)

@@ -109,8 +109,8 @@ def _in_margin(lines: Sequence[Line]) -> list[int]:
         place
         for place, (text, box, role) in enumerate(lines)
         if box and role == page.TEXT and len(text) < 0.5 * width
-        if box[2] < left + slack or box[0] > right - slack
-        if not left - slack < (box[0] + box[2]) / 2 < right + slack
+        if (box[0] < left - slack and box[2] < left + slack)
+        or (box[0] > right - slack and box[2] > right + slack)
     ]
 
 

@@ -65,6 +65,11 @@ def tei_work(header: Element) -> Work:
             fields = [("date", _date(date)) for date in source.iter("{*}date", "{*}origDate")
                       if not _dates_person(date)]  # fmt: skip
             fields += [field for field in _fields(source) if field[0] != "date"]
+            # A source in prose, as "Basel, 1543", gives its year if it has no other.
+            years = set(
+                _FOUR_DIGITS.findall(" ".join(source.xpath("*[local-name()='bibl']/text()")))
+            )
+            fields += [("date", year) for year in years if len(years) == 1]
             work = work.completed(work_of(fields))
     return work
 
