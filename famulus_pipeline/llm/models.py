@@ -117,7 +117,10 @@ def split_name(model: str) -> tuple[Provider, str]:
     """The provider that a name chooses, and the name that the provider is given."""
     prefix, slash, rest = model.strip().partition("/")
     if slash and prefix.lower() in PROVIDERS:
-        return PROVIDERS[prefix.lower()], rest
+        provider = PROVIDERS[prefix.lower()]
+        # OpenRouter is the vendor of its own routers.
+        router = provider == OPENROUTER and rest.partition(":")[0] in ("auto", "free")
+        return provider, f"openrouter/{rest}" if router else rest
     return ENDPOINT, model.strip()
 
 
@@ -147,7 +150,7 @@ def resolve(project: Project, model: str) -> Model:
         parameters=parameters,
         url=url,
         key=project.env.get(provider.key_variable, "").strip(),
-        network={k.lower(): v.strip() for k, v in project.env.items() if _NETWORK.fullmatch(k)},
+        network=_network(project),
     )
 
 
@@ -210,6 +213,12 @@ def same_model(a: str, b: str) -> bool:
 
 def _setting(table: Mapping[str, Any], model: str) -> Any:
     return next((value for name, value in table.items() if identity(name) == identity(model)), None)
+
+
+def _network(project: Project) -> dict[str, str]:
+    found = {k.lower(): v.strip() for k, v in project.env.items() if _NETWORK.fullmatch(k)}
+    # A relative path starts at the project folder, wherever cron or Dagster has started us.
+    return {k: str(project.path(v)) if v and k.startswith("ssl") else v for k, v in found.items()}
 
 
 def _base_url(project: Project, provider: Provider) -> SplitResult:

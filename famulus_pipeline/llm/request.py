@@ -112,8 +112,10 @@ class Estimate:
             by_model,
         )
 
-    def __str__(self) -> str:
-        parts = ["1 request" if self.requests == 1 else f"{self.requests:,} requests"]
+    @property
+    def details(self) -> list[str]:
+        """The tokens, the cost and what waits, in words, as far as there are any."""
+        parts = []
         if self.requests:
             cached = f" ({self.tokens_cached:,} of them cached)" if self.tokens_cached else ""
             parts.append(f"about {self.tokens_in:,} tokens in{cached} and {self.tokens_out:,} out")
@@ -121,4 +123,8 @@ class Estimate:
             parts.append(f"cost about {self.cost:,.{2 if self.cost >= 0.1 else 4}f}")
         if self.waiting:
             parts.append(f"{self.waiting:,} more waiting in a batch")
-        return ", ".join(parts)
+        return parts
+
+    def __str__(self) -> str:
+        requests = "1 request" if self.requests == 1 else f"{self.requests:,} requests"
+        return ", ".join([requests, *self.details])
