@@ -5,16 +5,18 @@ from famulus_pipeline.bilateral.batch_files import read_batch
 from famulus_pipeline.bilateral.cache import ZetaCache, clear_cache, get_cache_size
 from famulus_pipeline.bilateral.evaluation import Evaluation, evaluate_batch, zeta, zeta_c
 from famulus_pipeline.bilateral.evaluators import Evaluator, FunctionEvaluator, MockLLMEvaluator
-from famulus_pipeline.bilateral.llm_evaluators import (
+from famulus_pipeline.bilateral.llm_evaluators import LLMEvaluator
+from famulus_pipeline.bilateral.providers import (
     AnthropicEvaluator,
-    LLMEvaluator,
     OllamaEvaluator,
     OpenAIEvaluator,
     OpenRouterEvaluator,
     create_llm_evaluator,
     evaluator_for,
 )
+from famulus_pipeline.bilateral.router import ModelRouter
 from famulus_pipeline.bilateral.scores import score_batch, spread
+from famulus_pipeline.bilateral.variations import SituationVariationGenerator
 from famulus_pipeline.logic.bilateral import (
     EpistemicPolicy,
     GeneralizedTruthValue,
@@ -34,9 +36,11 @@ __all__ = [
     "InputError",
     "LLMEvaluator",
     "MockLLMEvaluator",
+    "ModelRouter",
     "OllamaEvaluator",
     "OpenAIEvaluator",
     "OpenRouterEvaluator",
+    "SituationVariationGenerator",
     "TruthValueComponent",
     "UnfinishedError",
     "ZetaCache",

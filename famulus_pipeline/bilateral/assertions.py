@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from famulus_pipeline.project.errors import InputError
+from famulus_pipeline.bilateral.errors import ArgumentError
 
 
 @dataclass(init=False, repr=False, unsafe_hash=True)
@@ -15,13 +15,20 @@ class Assertion:
     signature: str
     """Tells apart what prints alike, such as the arguments ``1`` and ``"1"``."""
 
-    def __init__(self, statement: str, *args: object, **kwargs: object) -> None:
+    def __init__(self, statement: object = None, *args: object, **kwargs: object) -> None:
+        if statement is None:
+            statement = kwargs.pop("predicate", None)
         if not isinstance(statement, str) or not statement.strip():
-            raise InputError(f"An assertion needs a statement in words, not {statement!r}.")
+            raise ArgumentError(f"An assertion needs a statement in words, not {statement!r}.")
         self.statement = statement.strip()
         self.args = args
         self.kwargs = dict(sorted(kwargs.items()))
         self.signature = repr((self.statement, self.args, self.kwargs))
+
+    @property
+    def predicate(self) -> str:
+        """The statement, without its arguments."""
+        return self.statement
 
     def __repr__(self) -> str:
         named = (f"{name}={value}" for name, value in self.kwargs.items())

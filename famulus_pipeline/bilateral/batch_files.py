@@ -8,7 +8,7 @@ from famulus_pipeline.bilateral.assertions import Assertion
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.rows import Row, is_table, parse_sheet, read_limited
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx")
 
 _ASSERTION_COLUMNS = ("assertion", "statement", "claim", "sentence", "text")
 _LABEL_COLUMNS = ("label", "truth", "gold")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from famulus_pipeline.bilateral.assertions import Assertion, as_assertion
+from famulus_pipeline.bilateral.briefing import Briefing
 from famulus_pipeline.bilateral.cache import Source, ZetaCache, project_cache
 from famulus_pipeline.bilateral.evaluators import (
     EvaluationFunction,
@@ -11,7 +12,7 @@ from famulus_pipeline.bilateral.evaluators import (
     Samples,
     as_evaluator,
 )
-from famulus_pipeline.bilateral.llm_evaluators import evaluator_for
+from famulus_pipeline.bilateral.providers import evaluator_for
 from famulus_pipeline.bilateral.sampling import Voting
 from famulus_pipeline.logic.bilateral import GeneralizedTruthValue
 from famulus_pipeline.project.errors import UnfinishedError
@@ -31,13 +32,17 @@ class Evaluation:
 def zeta(
     assertion: Assertion | str,
     evaluator: Evaluator | EvaluationFunction | None = None,
-    *,
     samples: int = 1,
     tiebreak_strategy: str = "random",
+    system_prompt: str | None = None,
+    context: str | None = None,
+    *,
     seed: int = 0,
 ) -> GeneralizedTruthValue:
-    """The assertion's value, evaluated afresh: no cache is read or written."""
-    return _chosen(evaluator).evaluate_bilateral(assertion, samples, tiebreak_strategy, seed)
+    """As ``zeta_c``, but evaluated afresh: no cache is read or written."""
+    return _chosen(evaluator).evaluate_with_majority_voting(
+        assertion, samples, tiebreak_strategy, system_prompt, context, seed=seed
+    )
 
 
 def zeta_c(
@@ -46,10 +51,35 @@ def zeta_c(
     cache: ZetaCache | None = None,
     samples: int = 1,
     tiebreak_strategy: str = "random",
+    system_prompt: str | None = None,
+    context: str | None = None,
+    *,
     seed: int = 0,
 ) -> GeneralizedTruthValue:
-    """The value from the cache, or else evaluated and added to it. A failed request raises."""
-    (result,) = evaluate_batch([assertion], evaluator, cache, samples, tiebreak_strategy, seed)
+    """An assertion's value from the cache, or else evaluated and added to it.
+
+    Args:
+        assertion: What is evaluated.
+        evaluator: An evaluator, its ``evaluate_bilateral``, or a function from an assertion to a
+            value; by default that of ``default-model``.
+        cache: By default the project's.
+        samples: How often each side is asked. The majority counts.
+        tiebreak_strategy: ``random``, ``optimistic`` or ``pessimistic``.
+        system_prompt: Instructions that go before our own, such as a role.
+        context: Background that the model is to take as known.
+        seed: Of random tie-breaks.
+
+    Returns:
+        The value ``<u,v>``. A failed request raises ``UnfinishedError``, and a wrong argument
+        ``ValueError``.
+
+    Example::
+
+        zeta_c("Jupiter has four known moons", evaluator, context="It is the year 1610.")
+    """
+    (result,) = evaluate_batch(
+        [assertion], evaluator, cache, samples, tiebreak_strategy, system_prompt, context, seed=seed
+    )
     if result.value is None:
         raise UnfinishedError(result.error)
     return result.value
@@ -61,6 +91,9 @@ def evaluate_batch(
     cache: ZetaCache | None = None,
     samples: int = 1,
     tiebreak_strategy: str = "random",
+    system_prompt: str | None = None,
+    context: str | None = None,
+    *,
     seed: int = 0,
 ) -> list[Evaluation]:
     """``zeta_c`` of each assertion, with the requests side by side. One failure spoils no other."""
@@ -70,14 +103,14 @@ def evaluate_batch(
     listed = [as_assertion(assertion) for assertion in assertions]
     evaluator = _chosen(evaluator)
     cache = project_cache() if cache is None else cache
-    source = Source(evaluator.identity(), samples)
+    source = Source(evaluator.identity(), samples, Briefing(system_prompt, context))
 
-    known = cache.get(source, listed)
+    known = cache.find(source, listed)
     missing = list(dict.fromkeys(assertion for assertion in listed if assertion not in known))
     drawn: dict[Assertion, Samples] = {}
     errors: dict[Assertion, str] = {}
     try:
-        draws = evaluator.draw(missing, samples, keep=True) if missing else ()
+        draws = evaluator.draw(missing, samples, source.briefing, keep=True) if missing else ()
         for assertion, draw in zip(missing, draws, strict=True):
             if draw.error:
                 errors[assertion] = draw.error
@@ -86,7 +119,7 @@ def evaluate_batch(
     finally:
         # Also when a user's function raises half way: its calls may have cost money too.
         if drawn:
-            cache.update(source, drawn)
+            cache.keep(source, drawn, voting)
 
     found = known | drawn
     return [

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from famulus_pipeline.bilateral.assertions import Assertion
+from famulus_pipeline.bilateral.errors import ArgumentError
 from famulus_pipeline.bilateral.verdicts import SIDES, Side
 from famulus_pipeline.llm.request import Answer, Request
 from famulus_pipeline.logic.bilateral import GeneralizedTruthValue, Tiebreak, majority
-from famulus_pipeline.project.errors import InputError
 
 V = TypeVar("V")
 
@@ -27,12 +27,14 @@ class Voting:
 
     def __post_init__(self) -> None:
         if not isinstance(self.samples, int) or not 1 <= self.samples <= MOST_SAMPLES:
-            raise InputError(f"samples must be from 1 to {MOST_SAMPLES}, not {self.samples!r}.")
+            raise ArgumentError(f"samples must be from 1 to {MOST_SAMPLES}, not {self.samples!r}.")
         try:
             Tiebreak(self.tiebreak)
         except ValueError:
             known = ", ".join(Tiebreak)
-            raise InputError(f"The tie-break is one of {known}, not {self.tiebreak!r}.") from None
+            raise ArgumentError(
+                f"The tie-break is one of {known}, not {self.tiebreak!r}."
+            ) from None
 
     def value(
         self, assertion: Assertion, samples: Sequence[GeneralizedTruthValue]

@@ -1,7 +1,8 @@
 """The two sides of an evaluation, and the verdict that a reply gives on one of them.
 
-A verdict counts only where it stands as a sentence of its own. A word found somewhere in the text
-would read "cannot be verified" as verified; whatever is hedged or at odds with itself is ``e``.
+A verdict counts only as a sentence of its own, or as the conclusion that a reply draws. A word
+found somewhere in the text would read "cannot be verified" as verified; whatever is hedged or at
+odds with itself is ``e``.
 """
 
 import re
@@ -29,6 +30,18 @@ _DOUBT = re.compile(
     rf"{_NEGATION}|(?:i|we|if|partly|partially|in part|only|unknown|unclear|uncertain|unlikely"
     r"|doubtful|hardly|impossible|maybe|pending|n/a)\b"
 )
+#: The words that draw a conclusion, and all that may stand with them before a verdict.
+_CONCLUDING = (
+    r"conclu\w+|therefore|thus|hence|final|finally|overall|verdict|answer|result|response"
+    r"|assessment|evaluation|determination|decision|judge?ment|outcome|boxed"
+)
+_NEUTRAL = (
+    "i|we|my|our|the|this|that|it|is|am|are|was|has|have|been|be|can|must|will|ll|s|do|to|in|as"
+    "|with|and|so|then|best|given|provided|extracted|statement|assertion|claim|believe|find|mark"
+    r"|declare|clearly|definitively|indeed|hereby|verification|refutation|status|text|step \d+"
+)
+_DRAWN = re.compile(rf"(?:\W*\d+\.?)?(?:\W*\b(?:{_CONCLUDING}|{_NEUTRAL})\b)*\W*")
+_CONDITION = re.compile(r"\b(?:if|unless|whether|either|assuming|suppos\w+)\b")
 
 
 @dataclass(frozen=True)
@@ -77,6 +90,8 @@ class Side:
         labelled = {
             verdict for verdict, sentence in found if verdict and re.match(_LABEL, sentence)
         }
+        if len(labelled) != 1 and (concluded := self._concluded(text)):
+            return concluded
         verdicts = labelled or {verdict for verdict, _ in found if verdict}
         taken_back = not labelled and any(
             self._denial.search(sentence) for verdict, sentence in found if verdict is not F
@@ -84,6 +99,33 @@ class Side:
         if len(verdicts) != 1 or (verdicts == {T} and taken_back):
             return E
         return verdicts.pop()
+
+    def _concluded(self, text: str) -> TruthValueComponent | None:
+        """The verdict that a reply arrives at, as in "Given this, I conclude: VERIFIED"."""
+        joined = re.sub(r":\s+", ": ", text.translate(_MARKUP))
+        sentences = [" ".join(part.split()) for part in _SENTENCE_END.split(joined) if part.strip()]
+        drawn = [(n, *found) for n, each in enumerate(sentences) if (found := self._drawn(each))]
+        if not drawn:
+            return None
+        place, verdict, announced = drawn[-1]
+        # Verdicts on single steps yield to one that is announced as the conclusion.
+        rivals = {other for _, other, as_such in drawn if as_such or not announced}
+        taken_back = any(self._denial.search(each.lower()) for each in sentences[place + 1 :])
+        return None if len(rivals) > 1 or (verdict is T and taken_back) else verdict
+
+    def _drawn(self, sentence: str) -> tuple[TruthValueComponent, bool] | None:
+        """The verdict that ends a sentence, and whether it is announced as a conclusion."""
+        if sentence.endswith("?") or not (match := self._ending.search(sentence)):
+            return None
+        before, rest = sentence[: match.start()].lower(), (match["rest"] or "").lower()
+        clause = before.rstrip(", ").rpartition(",")[2]
+        announced = bool(re.search(rf"\b(?:{_CONCLUDING})\b", clause))
+        marked = match["verdict"].isupper() or (announced and clause.rstrip().endswith(":"))
+        if not marked or not _DRAWN.fullmatch(clause) or _CONDITION.search(before):
+            return None
+        if not match["verdict"].lower().startswith(self.participle):
+            return F, announced
+        return None if _DOUBT.match(rest) else (T, announced)
 
     def _in_sentence(self, sentence: str) -> TruthValueComponent | None:
         if sentence.endswith("?"):
@@ -104,6 +146,12 @@ class Side:
             rf"{_LEAD}(?:(?:can be )?{self.participle}|can {self.verb}(?: it| this)?)"
             rf"(?: as {self.outcome})?'?(?:(?: ?[:=—–]| -|,? because|,? since| by) ?(?P<rest>.*))?"
         )
+
+    @cached_property
+    def _ending(self) -> re.Pattern[str]:
+        denied = rf"cannot\W+{self.verb}|(?:cannot be |not |un){self.participle}"
+        grounds = r"(?:,? (?:based on|because|since|by)| [-—–]) (?P<rest>.*)"
+        return re.compile(rf"(?i)\b(?P<verdict>{denied}|{self.participle})(?:{grounds}|\W*)$")
 
     @cached_property
     def _no(self) -> re.Pattern[str]:

@@ -11,7 +11,6 @@ import orjson
 from famulus_pipeline.bilateral import (
     Assertion,
     Evaluation,
-    LLMEvaluator,
     evaluate_batch,
     evaluator_for,
     read_batch,
@@ -19,11 +18,12 @@ from famulus_pipeline.bilateral import (
     spread,
 )
 from famulus_pipeline.bilateral.batch_files import TABLE_SUFFIXES, Batch
-from famulus_pipeline.bilateral.llm_evaluators import chosen_model
+from famulus_pipeline.bilateral.briefing import Briefing
+from famulus_pipeline.bilateral.model_names import chosen_model
 from famulus_pipeline.bilateral.sampling import Voting
 from famulus_pipeline.cli.bilateral_models import resolved
+from famulus_pipeline.cli.bilateral_scores import print_scores
 from famulus_pipeline.cli.terminal import print_json, progress_bars, say
-from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.project.errors import UnfinishedError
 from famulus_pipeline.project.text import printable
 
@@ -44,6 +44,7 @@ class Call:
         self,
         model: str | None,
         voting: Voting,
+        briefing: Briefing,
         policy: str,
         workers: int | None,
         *,
@@ -51,10 +52,11 @@ class Call:
     ) -> None:
         self._model = chosen_model(model)
         self._voting = voting
+        self._briefing = briefing
         self._policy = policy
         self._workers = workers
         self._json = json
-        self._about = resolved(self._model) | {"policy": policy} | asdict(voting)
+        self._about = resolved(self._model) | {"policy": policy} | asdict(voting) | asdict(briefing)
         if self._about["provider"] == "mock":
             say("Model: mock. Its values are arbitrary, and judge nothing.")
         else:
@@ -96,7 +98,9 @@ class Call:
             "cached": sum(result.cached for result in results),
             "failed": errors.total(),
             "spread": spread(values),
-            "scores": {name: asdict(score) for name, score in scores.items()},
+            "scores": {
+                name: asdict(score) | {"risk": score.risk} for name, score in scores.items()
+            },
             "results": [
                 self._record(result) | {"label": label}
                 for result, label in zip(results, batch.labels, strict=True)
@@ -106,6 +110,7 @@ class Call:
             print_json(report)
         else:
             _print_batch(report)
+            print_scores(scores)
         if errors:
             raise UnfinishedError(
                 f"{errors.total()} of {len(results)} assertions have no value; the same call "
@@ -113,21 +118,24 @@ class Call:
             )
 
     def _estimate(self, assertions: Sequence[Assertion]) -> None:
-        evaluator = evaluator_for(self._model)
-        work = Estimate()
-        if isinstance(evaluator, LLMEvaluator):
-            work = evaluator.estimate(assertions, self._voting.samples)
+        work = evaluator_for(self._model).estimate(assertions, self._voting.samples, self._briefing)
         if self._json:
-            print_json(self._about | {"assertions": len(assertions)} | asdict(work))
+            figures = {name: value for name, value in vars(work).items() if name != "by_model"}
+            print_json(self._about | {"assertions": len(assertions)} | figures)
         else:
-            print(f"Requests to send: {work.requests:,}, with about {work.tokens:,} tokens")
+            print(", ".join([f"Requests to send: {work.requests:,}", *work.details]))
 
     def _evaluate(self, assertions: Sequence[Assertion]) -> list[Evaluation]:
         voting = self._voting
         with progress_bars() as progress:
             evaluator = evaluator_for(self._model, workers=self._workers, progress=progress)
             return evaluate_batch(
-                assertions, evaluator, None, voting.samples, voting.tiebreak, voting.seed
+                assertions,
+                evaluator,
+                samples=voting.samples,
+                tiebreak_strategy=voting.tiebreak,
+                seed=voting.seed,
+                **asdict(self._briefing),
             )
 
     def _record(self, result: Evaluation) -> dict[str, Any]:
@@ -156,9 +164,3 @@ def _print_batch(report: dict[str, Any]) -> None:
     print(f"\nAssertions: {report['assertions']} ({counts})\n")
     print("".join(f"{value:>7}" for value in report["spread"]))
     print("".join(f"{count:>7}" for count in report["spread"].values()))
-    if report["scores"]:
-        headings = ("accuracy", "macro F1", "coverage", "on answered")
-        print(f"\n{'policy':<15}" + "".join(f"{heading:>13}" for heading in headings))
-    for name, score in report["scores"].items():
-        figures = ("-" if rate is None else f"{rate:.3f}" for rate in score.values())
-        print(f"{name:<15}" + "".join(f"{figure:>13}" for figure in figures))

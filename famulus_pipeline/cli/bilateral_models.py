@@ -1,14 +1,14 @@
-"""``bilateral-truth --list-models`` and ``--model-info``: what a name stands for."""
+"""``bilateral-truth --list-models``, ``--model-info`` and ``--api-keys``."""
 
 from typing import Any
 
-from famulus_pipeline.bilateral.model_names import ALIASES, MOCK, full_name
+from famulus_pipeline.bilateral.model_names import ALIASES, MOCK, check_name, full_name
 from famulus_pipeline.cli.terminal import print_json
-from famulus_pipeline.llm.models import resolve, split_name
+from famulus_pipeline.llm.models import PROVIDERS, resolve, split_name
 from famulus_pipeline.project.folder import Project
 
 _OTHER_NAMES = """
-gpt-4o, o3 and the like go to OpenAI, and claude-... to Anthropic.
+gpt-... goes to OpenAI, and claude-... to Anthropic.
 openai/NAME, anthropic/NAME, openrouter/VENDOR/NAME and ollama/NAME choose the provider.
 Any other name goes to FAMULUS_LOGIC_LLM_BASE, which is the local Ollama unless set."""
 
@@ -34,7 +34,7 @@ def list_models(*, json: bool) -> None:
 
 def model_info(name: str, *, json: bool) -> None:
     """Print where a name leads. Nothing is sent, and no key is shown."""
-    info: dict[str, Any] = {"name": name, **resolved(name), "remote": False}
+    info: dict[str, Any] = {"name": check_name(name), **resolved(name), "remote": False}
     if info["provider"] != MOCK:
         model = resolve(Project.open(), full_name(name))
         info |= {
@@ -49,3 +49,19 @@ def model_info(name: str, *, json: bool) -> None:
     for field, value in info.items():
         shown = {True: "yes", False: "no"}.get(value, value)
         print(f"{field.replace('_', ' '):<14}{shown}")
+
+
+def api_keys(*, json: bool) -> None:
+    """Print which providers have a key. Nothing is sent, and no key is shown."""
+    env = Project.open().env
+    variables = {provider.name: provider.key_variable for provider in PROVIDERS.values()}
+    keys = {
+        name: {"key_variable": variable, "key_set": bool(env.get(variable, "").strip())}
+        for name, variable in variables.items()
+    }
+    if json:
+        print_json({"keys": keys})
+        return
+    for name, key in keys.items():
+        missing = "missing (Ollama needs none)" if name == "endpoint" else "missing"
+        print(f"{name:<12}{key['key_variable']:<23}{'set' if key['key_set'] else missing}")

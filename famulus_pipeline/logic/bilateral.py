@@ -56,6 +56,11 @@ class GeneralizedTruthValue:
     def __repr__(self) -> str:
         return f"<{self.u},{self.v}>"
 
+    @property
+    def components(self) -> tuple[TruthValueComponent, TruthValueComponent]:
+        """``(u, v)``."""
+        return self.u, self.v
+
     def project(
         self, policy: EpistemicPolicy | str = EpistemicPolicy.CLASSICAL
     ) -> TruthValueComponent:

@@ -53,10 +53,11 @@ def test_assertions_print_as_predicates_and_compare_by_content():
 @pytest.mark.parametrize(
     ("provider", "options", "model", "key"),
     [
-        ("openai", {}, "gpt-4", "mock-key-for-openai"),
+        ("openai", {}, "gpt-6.1-sol", "mock-key-for-openai"),
         ("openai", {"model": "ft:gpt-4o:lab", "api_key": "own"}, "ft:gpt-4o:lab", "own"),
-        ("anthropic", {}, "claude-sonnet-4-20250514", "mock-key-for-anthropic"),
+        ("anthropic", {}, "claude-sonnet-5-6", "mock-key-for-anthropic"),
         ("openrouter", {"model": "openai/gpt-4o"}, "openai/gpt-4o", "mock-key-for-openrouter"),
+        ("openrouter", {"model": "openrouter/auto"}, "openrouter/auto", "mock-key-for-openrouter"),
         ("ollama", {"model": "llama3"}, "llama3", ""),
     ],
 )
@@ -87,11 +88,11 @@ print(*{{"dagster", "sklearn", "polars", "httpx"}} & set(sys.modules))""")
 
 
 def test_a_second_model_or_server_never_gets_the_first_ones_answer():
-    assert zeta_c(KEPLER, OpenAIEvaluator("gpt-4")) == TRUE
+    assert zeta_c(KEPLER, OpenAIEvaluator(model="gpt-4")) == TRUE
     with MockLlm(believing(lambda _: False)) as doubter:
-        assert zeta_c(KEPLER, OpenAIEvaluator("gpt-4", base_url=doubter.url)) == FALSE
+        assert zeta_c(KEPLER, OpenAIEvaluator(model="gpt-4", base_url=doubter.url)) == FALSE
         doubter.reply = believing(lambda _: True)
-        assert zeta_c(KEPLER, OpenAIEvaluator("gpt-4o", base_url=doubter.url)) == TRUE
+        assert zeta_c(KEPLER, OpenAIEvaluator(model="gpt-4o", base_url=doubter.url)) == TRUE
 
 
 def test_functions_mocks_and_subclasses_never_share_answers():

@@ -94,6 +94,49 @@ def test_a_hedged_broken_or_divided_reply_is_undefined(reply):
     assert VERIFICATION.read(reply) == "e"
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Therefore: {word}",
+        "therefore: {lower}",
+        "The almanac is silent on the hour, but not on the day. I conclude: {word}",
+        "Conclude: {word}\n\nThe almanac settles it.",
+        'Since the almanac is not in doubt, my conclusion is:\n\n"{word}"',
+        "Given all this, I conclude that:\n**{word}.**",
+        "Based on these steps, I must conclude with {word}.",
+        "## Step 6: Final assessment: {word}",
+        "The final answer is: $\\boxed{{\\text{{{word}}}}}$",
+        "I believe this is {word} based on the almanac.",
+        "I cannot verify or refute the hour. The day is plain.\n\nThus, {word}.",
+        "- The name: Verified.\n- The day: Refuted.\n- The hour: Unverified.\n\n{word}",
+    ],
+)
+@pytest.mark.parametrize("side", SIDES, ids=lambda side: side.verb)
+def test_the_conclusion_of_a_reasoned_reply_counts(side, reply):
+    for word, value in side.verdicts.items():
+        assert side.read(reply.format(word=word, lower=word.lower())) == value
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Therefore: partly VERIFIED",
+        "Therefore: NOT VERIFIED",
+        "I cannot conclude: VERIFIED",
+        "I would not conclude that it is VERIFIED.",
+        "If the letter is genuine, then it is VERIFIED.",
+        "Shall I conclude: VERIFIED?",
+        "I must conclude with either VERIFIED or CANNOT VERIFY.",
+        "I conclude: VERIFIED by nobody",
+        "Therefore: VERIFIED\nTherefore: CANNOT VERIFY",
+        "Therefore: VERIFIED. But no, nobody has verified it.",
+        "The name of the author: VERIFIED",
+    ],
+)
+def test_what_only_looks_like_a_conclusion_verifies_nothing(reply):
+    assert VERIFICATION.read(reply) != "t"
+
+
 @given(st.sampled_from(SIDES), st.text(), st.booleans())
 def test_the_reason_never_changes_a_json_verdict(side, reason, succeeded):
     reply = json.dumps({"reason": reason, "verdict": [*side.verdicts][not succeeded]})

@@ -10,7 +10,7 @@ from famulus_pipeline.judges.bilateral import BilateralJudge
 from famulus_pipeline.judges.protocol import pair
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline_tests.bilateral_judges import knowing, serving
+from famulus_pipeline_tests.bilateral_judges import knowing, serving, verdict
 from famulus_pipeline_tests.mock_llm import Http
 
 CLAIMS = "assertion,label\nKepler wrote,true\nKepler flew,false\nMars is flat,false\nIt rained,\n"
@@ -35,12 +35,13 @@ def run(capsys, monkeypatch):
     ("options", "provider", "model", "requests"),
     [
         ("--model gpt-4 --samples 5", "openai", "gpt-4", 10),
-        ("-m gpt4", "openai", "gpt-4", 2),
+        ("-m gpt4", "openai", "gpt-6.1-sol", 2),
         ("-m GPT-3.5-turbo", "openai", "gpt-3.5-turbo", 2),
-        ("-m claude -s 4 --tiebreak conservative", "anthropic", "claude-sonnet-4-20250514", 8),
+        ("-m claude -s 4 --tiebreak conservative", "anthropic", "claude-sonnet-5-6", 8),
         ("-m claude-opus-4-1", "anthropic", "claude-opus-4-1", 2),
-        ("--model llama3-70b", "openrouter", "meta-llama/llama-3-70b-instruct", 2),
-        ("-m mixtral -s 2 --tiebreak random", "openrouter", "mistralai/mixtral-8x7b-instruct", 4),
+        ("--model llama3-70b", "openrouter", "meta-llama/llama-3.3-70b-instruct", 2),
+        ("-m mixtral -s 2 --tiebreak random", "openrouter", "mistralai/mixtral-8x22b-instruct", 4),
+        ("-m openrouter/auto", "openrouter", "openrouter/auto", 2),
         ("-m ollama/llama3", "endpoint", "llama3", 2),
         ("-m gpt-oss:20b", "endpoint", "gpt-oss:20b", 2),
     ],
@@ -78,6 +79,7 @@ def test_interactive_mode_goes_on_after_a_failure_and_stops_at_quit(run, server)
     working = server.reply
     server.reply = lambda call: Http(400) if call.data == "broken" else working(call)
     done = run("-m gpt4 -i --json", typed="Kepler wrote\n\nbroken\nMars is flat\nQuit\nunread\n")
+    assert "--clear-cache" in run("-m gpt4 -i", typed="clear").stderr and len(server.calls) == 6
     assert [json.loads(line)["value"] for line in done.stdout.splitlines()] == ["<t,f>", "<f,t>"]
     assert done.returncode == 1
     assert run("-m mock -s 3 --interactive", typed="no last line break").returncode == 0
@@ -92,7 +94,7 @@ def test_a_labelled_file_is_scored_for_each_policy_beside_the_baseline(run, serv
     assert (report["labelled"], report["spread"]["<t,f>"], len(report["spread"])) == (3, 2, 9)
     table = [line.split() for line in run("-m gpt4 claims.csv").stdout.splitlines()]
     assert ["<t,f>", "true", "false", "Kepler", "flew"] in table
-    assert ["classical", "0.667", "0.667", "1.000", "0.667"] in table
+    assert ["classical", "0.667", "0.667", "1.000", "0.667", "0.667"] in table
     assert len(server.calls) == 8
 
 
@@ -130,6 +132,48 @@ def test_models_are_listed_and_explained_without_their_keys(run, server):
     assert json.loads(run("--model-info mock --json").stdout)["remote"] is False
 
 
+def test_a_moved_alias_never_serves_the_old_models_answers(run, server):
+    run("-m gpt-4 x")
+    assert not json.loads(run("-m gpt4 --json x").stdout)["cached"]
+    assert json.loads(run("-m gpt-6.1-sol --json x").stdout)["cached"]
+
+
+def test_context_and_system_prompt_reach_the_model_and_the_cache_key(run, server):
+    briefed = "-m gpt4 --context 'It is 1610.' --system-prompt 'You are a historian.' x"
+    run("-m gpt4 x")
+    assert "Requests to send: 2," in run(f"{briefed} --dry-run").stdout
+    assert json.loads(run(f"{briefed} --json").stdout)["context"] == "It is 1610."
+    assert "(cached)" in run(briefed).stdout and len(server.calls) == 4
+    assert server.calls[-1].system.startswith("You are a historian.")
+    assert "It is 1610." in server.calls[-1].user
+
+
+def test_keys_come_from_a_named_file_and_are_listed_unseen(run, server, home, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    (home / "keys.env").write_text("OPENAI_API_KEY=from-the-file\nANTHROPIC_API_KEY=second\n")
+    listed = run("--api-keys --env-file keys.env").stdout
+    assert ["openai", "OPENAI_API_KEY", "set"] in [line.split() for line in listed.splitlines()]
+    assert "from-the-file" not in listed and "mock-key" not in listed
+    assert json.loads(run("--api-keys --json").stdout)["keys"]["openai"]["key_set"] is False
+    run("-m gpt4 --env-file keys.env x")
+    run("-m claude --env-file keys.env x")
+    assert server.calls[0].headers["authorization"] == "Bearer from-the-file"
+    assert server.calls[-1].headers["x-api-key"] == "mock-key-for-anthropic"
+
+
+def test_a_judge_that_abstains_is_scored_on_its_answers_beside_its_coverage(run, server, home):
+    claims = ["Kepler wrote {},true"] * 10 + ["Mars is flat {},false"] * 10 + ["Odd {},true"] * 20
+    rows = (claim.format(number) for number, claim in enumerate(claims))
+    (home / "claims.txt").write_text("\n".join(["Checked in May", "", "claim,label", *rows]))
+    working = server.reply
+    server.reply = lambda call: verdict(call, False) if "Odd" in call.data else working(call)
+    score = json.loads(run("-m gpt4 claims.txt --json").stdout)["scores"]["classical"]
+    assert [score[name] for name in ("coverage", "macro_f1_answered", "risk")] == [0.5, 1, 0]
+    lines = run("-m gpt4 claims.txt").stdout.splitlines()
+    assert f" 0.00 |{' ' * 25}*{' ' * 24}*  classical = paraconsistent, paracomplete" in lines
+    assert f" 0.50 |{' ' * 50}*  one-sided" in lines
+
+
 def test_a_missing_key_is_named(run, server, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     done = run("-m claude x")
@@ -147,6 +191,8 @@ def test_a_missing_key_is_named(run, server, monkeypatch):
         ("-m gpt4 --tiebreak hopeful x", "hopeful"),
         ("-m gpt4 ''", "needs a statement"),
         ("-m gpt4 misspelt.csv", "Cannot read"),
+        ("-m sk-proj-0123 x", "looks like an API key"),
+        ("-m gpt4 --env-file absent.env x", "no file absent.env"),
         ("--clear-cache --dry-run", "--dry-run needs"),
     ],
 )
