@@ -45,7 +45,8 @@ class BatchApi(ABC):
 
     def candidates(self, batch: Batch) -> list[str]:
         """The provider's batches that may be this one, whose id never reached us."""
-        found, query = [], {"limit": "100"}
+        found: list[str] = []
+        query = {"limit": "100"}
         while True:
             page = self._get(self._path, query).json()
             for each in page["data"]:  # the newest first
@@ -121,7 +122,7 @@ class OpenAiBatches(BatchApi):
                     results[line["custom_id"]] = _response(reply["status_code"], reply["body"])
                 else:
                     results[line["custom_id"]] = self._unanswered(line["error"]["message"])
-        error = next(iter((state.get("errors") or {}).get("data") or ()), {})
+        error: Json = next(iter((state.get("errors") or {}).get("data") or ()), {})
         if error.get("code") == "token_limit_exceeded":
             return results, self._unanswered(error["message"], "Send less, with --max-requests.")
         return results, self._unanswered(error.get("message") or state["status"])

@@ -34,8 +34,11 @@ def estimate(
     cached = written = 0
     if model.maker:
         beginnings = Counter((r.system, orjson.dumps(r.schema, default=dict)) for r in requests)
-        for (system, _), count in beginnings.items():
-            if (fixed := len(system) // _CHARACTERS_PER_TOKEN) >= _SHORTEST_CACHED:
+        for (system, schema), count in beginnings.items():
+            # These providers put the schema before the prompt, and bill it.
+            schema_tokens = 0 if schema == b"null" else len(schema) // _CHARACTERS_PER_TOKEN
+            tokens_in += schema_tokens * count
+            if (fixed := schema_tokens + len(system) // _CHARACTERS_PER_TOKEN) >= _SHORTEST_CACHED:
                 # The requests that leave together at the start all find the cache empty.
                 cached += fixed * max(count - workers, 0)
                 written += fixed * min(count, workers) * model.takes_breakpoints

@@ -104,3 +104,11 @@ def test_an_over_long_prompt_yields_no_label(project, famulus, home):
 def test_an_unknown_model_is_named_with_the_remedy(project):
     with Session(project) as session:
         assert "ollama pull absent" in session.ask("absent", [question()])[0].reason
+
+
+def test_private_text_reaches_a_local_model_under_any_spelling_and_no_other(project):
+    secret = [question(private=True, max_tokens=20)]
+    with Session(project) as session:
+        (answer,) = session.ask("registry.ollama.ai/library/SMOL", secret)
+        assert answer.outcome != "error" and not answer.model.endswith(":local")
+        assert "no private text" in session.ask("library/absent", secret)[0].reason

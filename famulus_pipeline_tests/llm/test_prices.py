@@ -24,7 +24,7 @@ CACHING = [
 
 def long(number):
     """A request of 2,000 fixed tokens and 50 of its own."""
-    return question(f"{number:0200}", system="Is it so? " * 800)
+    return question(f"{number:0200}", system="Is it so? " * 800, schema=None, parse=str)
 
 
 def prompt_cache():
@@ -88,7 +88,7 @@ def test_an_estimate_keeps_models_apart_and_prices_batches(server, make_project)
     )
     total = a + local + a
     assert total.cost is None and total.by_model == {"openai/a": a + a, "m": local}
-    assert str(a + a) == "2 requests, about 6 tokens in and 200 out, cost about 1.01"
+    assert str(a + a) == "2 requests, about 58 tokens in and 200 out, cost about 1.06"
 
 
 @pytest.mark.parametrize(

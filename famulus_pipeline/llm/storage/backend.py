@@ -11,6 +11,8 @@ from famulus_pipeline.llm.storage.sqlite import SqliteDatabase, keep_out_of_git
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.files import read_text, write_text
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.settings import Archive
+from famulus_pipeline.project.specs import Collection
 
 FILE = "answers.sqlite"
 #: Holds the address of the Postgres that has the answers, so that they can follow the settings.
@@ -133,7 +135,7 @@ def _copy_from_postgres(project: Project, url: str, target: Database) -> None:
 
 def _check_privacy(project: Project) -> None:
     settings = project.settings
-    sources = [*settings.archives, *settings.collections.values()]
+    sources: list[Archive | Collection] = [*settings.archives, *settings.collections.values()]
     if not keeps_private_text(project) and any(source.private for source in sources):
         raise InputError(
             "The answer cache may hold private text, and Postgres is on another machine. If that "
