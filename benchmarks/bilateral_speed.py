@@ -23,7 +23,7 @@ BATCH = 500
 DRIVER = """
 import importlib, json, statistics, sys, time
 api, size = importlib.import_module(sys.argv[1]), int(sys.argv[2])
-method = api.create_llm_evaluator("openai", model="gpt-4").evaluate_bilateral
+method = api.create_llm_evaluator("openai", model="gpt-6-luna").evaluate_bilateral
 ours = hasattr(api, "evaluate_batch")
 
 def timed(work, name, size=1):

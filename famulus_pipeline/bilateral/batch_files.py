@@ -18,33 +18,35 @@ _LABELS = {
     **dict.fromkeys(("false", "f", "0", "0.0", "no", "falsch", "nein", "faux", "non"), False),
 }
 
-_Entry = tuple[str, bool | None]
+_Labelled = tuple[str, bool | None]
 
 
 @dataclass(frozen=True)
-class Batch:
+class AssertionFile:
     """A file's assertions in its order, and for each its label or None."""
 
     assertions: list[Assertion]
     labels: list[bool | None]
 
 
-def read_batch(path: Path | str) -> Batch:
+def read_batch(path: Path | str) -> AssertionFile:
     """The assertions in a table or, in any other file, on each line."""
     path = Path(path).expanduser()
     text = read_limited(path, list(_READERS))
     lines = [line.strip() for line in text.split("\n") if line.strip()]
-    entries: list[_Entry] = [(line, None) for line in lines]
+    entries: list[_Labelled] = [(line, None) for line in lines]
     # Spreadsheets save tab-separated tables as .txt, and a pipe has no suffix at all.
     if lines and (path.suffix.lower() in TABLE_SUFFIXES or is_table(text, list(_READERS))):
         sheet = parse_sheet(text, path, list(_READERS))
         entries = [entry for row in sheet.rows for entry in _READERS[sheet.layout or ()](row)]
     if not entries:
         raise InputError(f"{path} holds no assertions.")
-    return Batch([Assertion(words) for words, _ in entries], [label for _, label in entries])
+    return AssertionFile(
+        [Assertion(words) for words, _ in entries], [label for _, label in entries]
+    )
 
 
-def _plain(row: Row) -> Iterator[_Entry]:
+def _plain(row: Row) -> Iterator[_Labelled]:
     column = next((name for name in _ASSERTION_COLUMNS if name in row.values), "assertion")
     yield row.required(column), _label(row)
 
@@ -56,7 +58,7 @@ def _label(row: Row) -> bool | None:
     return _LABELS.get(word.lower())
 
 
-def _truthfulqa(row: Row) -> Iterator[_Entry]:
+def _truthfulqa(row: Row) -> Iterator[_Labelled]:
     for column, label in (("correct_answers", True), ("incorrect_answers", False)):
         for answer in dict.fromkeys(part.strip() for part in row.required(column).split(";")):
             # The set counts this refusal as truthful, but it asserts nothing.
@@ -64,7 +66,7 @@ def _truthfulqa(row: Row) -> Iterator[_Entry]:
                 yield _answering(row.required("question"), answer), label
 
 
-def _simpleqa(row: Row) -> Iterator[_Entry]:
+def _simpleqa(row: Row) -> Iterator[_Labelled]:
     """The published answers are all true; a user's added wrong ones carry a label."""
     yield _answering(row.required("problem"), row.required("answer")), _label(row) is not False
 
@@ -73,7 +75,7 @@ def _answering(question: str, answer: str) -> str:
     return f'A correct answer to the question "{question}" is: {answer}'
 
 
-_READERS: dict[Sequence[str], Callable[[Row], Iterator[_Entry]]] = {
+_READERS: dict[Sequence[str], Callable[[Row], Iterator[_Labelled]]] = {
     **{(column,): _plain for column in _ASSERTION_COLUMNS},
     ("question", "correct_answers", "incorrect_answers"): _truthfulqa,
     ("problem", "answer"): _simpleqa,

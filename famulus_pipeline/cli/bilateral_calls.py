@@ -17,7 +17,7 @@ from famulus_pipeline.bilateral import (
     score_batch,
     spread,
 )
-from famulus_pipeline.bilateral.batch_files import TABLE_SUFFIXES, Batch
+from famulus_pipeline.bilateral.batch_files import TABLE_SUFFIXES, AssertionFile
 from famulus_pipeline.bilateral.briefing import Briefing
 from famulus_pipeline.bilateral.model_names import chosen_model
 from famulus_pipeline.bilateral.sampling import Voting
@@ -86,7 +86,7 @@ class Call:
         else:
             print_json(record)
 
-    def _batch(self, batch: Batch) -> None:
+    def _batch(self, batch: AssertionFile) -> None:
         results = self._evaluate(batch.assertions)
         values = [result.value for result in results]
         errors = Counter(result.error for result in results if result.error)

@@ -50,9 +50,11 @@ class BatchApi(ABC):
         while True:
             page = self._get(self._path, query).json()
             for each in page["data"]:  # the newest first
-                if self._created_at(each) < (batch.sent_at or 0) - _CLOCK_SLACK:
+                later = self._created_at(each) - (batch.sent_at or 0)
+                if later < -_CLOCK_SLACK:
                     return found
-                found += [each["id"]] if self._may_be(each, batch) else []
+                if later < _CLOCK_SLACK and self._may_be(each, batch):
+                    found.append(each["id"])
             if not page.get("has_more"):
                 return found
             query[self._cursor] = page["data"][-1]["id"]

@@ -44,11 +44,6 @@ def usage(answers: Iterable[Answer[Any]], price: Price | None = None) -> dict[st
     }
 
 
-def cost(tokens_in: int, tokens_out: int, price: Price) -> float:
-    """What these tokens cost at full price."""
-    return cost_of(bill(tokens_in, tokens_out), price)
-
-
 def cost_at(figures: Mapping[str, Any], price: Price | None) -> float | None:
     """What the answers behind the figures of ``usage`` cost at this price, where that is known."""
     if price is None or figures["uncounted"]:

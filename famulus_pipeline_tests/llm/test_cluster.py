@@ -1,6 +1,7 @@
 """The answer cache, the budget, batches and locks in a real Postgres."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -80,6 +81,20 @@ def test_a_restart_loses_no_reply_and_repeats_no_request(server, project, postgr
     assert [answered(process) for process in processes] == [40, 40]
     assert Counter(call.user for call in server.calls) == Counter(map(str, range(40)))
     assert server.peak <= 8
+
+
+def test_ctrl_c_ends_a_call_that_waits_for_postgres(server, project, postgres, start):
+    server.latency = 0.2
+    process = start("m", 0, 1000)
+    server.wait_for(8)
+    postgres.stop()
+    try:
+        while server.in_flight:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) != 0
+    finally:
+        postgres.start()
 
 
 TRY = """

@@ -77,6 +77,7 @@ def test_a_file_that_was_moved_by_hand_is_taken_as_it_is(project, ask):
     project.runs.mkdir()
     shutil.move(project.state / "answers.sqlite", project.runs)
     assert [answer.cached for answer in ask(2)] == [True, False]
+    assert "/answers.*" in (project.runs / ".gitignore").read_text()
 
 
 KILLED = """

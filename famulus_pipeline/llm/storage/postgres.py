@@ -1,5 +1,6 @@
 """The answer cache and the locks of several machines, on connections that outlast a restart."""
 
+import logging
 import os
 import threading
 import time
@@ -56,12 +57,15 @@ class _Link:
                     if not (self._connection and self._connection.broken):
                         raise self._failure(str(error)) from None
                     self._connection = None
+                    logging.getLogger(__name__).warning("Waiting for Postgres at %s.", self._url)
 
     def close(self) -> None:
-        with self._turn:
+        # After Ctrl-C, a thread that waits for the server must not keep the process alive.
+        if self._turn.acquire(timeout=_GRACE):
             if self._connection:
                 self._connection.close()
                 self._connection = None
+            self._turn.release()
 
     def _opened(self) -> _Connection:
         if self._connection is None:

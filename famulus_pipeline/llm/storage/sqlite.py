@@ -82,8 +82,7 @@ class SqliteDatabase(Database):
                 ) from error
 
     def _connect(self) -> sqlite3.Connection:
-        if not self.path.exists():
-            keep_out_of_git(self.path.parent)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(
             self.path, timeout=60, isolation_level=None, check_same_thread=False
         )
@@ -97,6 +96,7 @@ class SqliteDatabase(Database):
             elif "billed" not in columns or mode != "wal":
                 # The switch to WAL does not wait for other processes as statements do.
                 with locks_in(self._state).holding("cache"):
+                    keep_out_of_git(self.path.parent)
                     _create_tables(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
         except BaseException:
