@@ -8,7 +8,7 @@ import pytest
 
 from famulus_pipeline.classifiers.registry import make_classifier
 from famulus_pipeline.gold.written import write_probes
-from famulus_pipeline.llm.entries import keys_of
+from famulus_pipeline.llm.keys import keys_of
 from famulus_pipeline.llm.models import resolve
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.folder import Project
