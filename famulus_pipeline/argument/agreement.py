@@ -1,13 +1,23 @@
 """How far a reconstructed graph agrees with a reading."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Self
 
-from famulus_pipeline.argument.graph import Graph, arrange
+from famulus_pipeline.argument.graph import Graph, arrange, arrange_claims
 from famulus_pipeline.argument.passage import Reading
+from famulus_pipeline.argument.reconstruction import Argument
+from famulus_pipeline.logic.steps import Kind
 
-ASPECTS = ("edges", "premise_sets", "restatements", "exclusions")
+#: The last four are those of the strict layer.
+ASPECTS = (
+    "claimed_support",
+    "claimed_attacks",
+    "edges",
+    "premise_sets",
+    "restatements",
+    "exclusions",
+)
 
 
 @dataclass(frozen=True)
@@ -48,37 +58,40 @@ class Agreement:
 
     @property
     def exact(self) -> bool:
-        """Whether the graph is the reading's, the wording of supplied premises aside."""
-        return self.thesis and all(
-            overlap.shared == overlap.found == overlap.gold for overlap in self.overlaps.values()
-        )
+        """Whether thesis and strict layer are the reading's, supplied premises aside."""
+        strict = (self.overlaps[aspect] for aspect in ASPECTS[2:])
+        return self.thesis and all(each.shared == each.found == each.gold for each in strict)
 
 
-def gold_graph(reading: Reading, order: Sequence[str]) -> Graph:
-    """A reading as a graph, merged and reduced as a reconstruction is."""
-    graph = arrange(order, reading.as_steps(), reading.restatements)
-    return replace(graph, thesis=graph.node(reading.thesis)) if reading.thesis else graph
-
-
-def agreement(found: Graph, reading: Reading, order: Sequence[str]) -> Agreement:
+def agreement(found: Argument, reading: Reading) -> Agreement:
     """Compare. Units that the reading merges count as one, and supplied premises not at all."""
-    gold = gold_graph(reading, order)
-    pairs = zip(ASPECTS, _aspects(found, gold, order), _aspects(gold, gold, order), strict=True)
+    order, steps = list(found.units), reading.as_steps()
+    # The reading is merged and reduced as a reconstruction is.
+    strict = arrange(order, [s for s in steps if s.kind == "support"], reading.restatements)
+    theses = [reading.thesis] if reading.thesis else []
+    claimed = arrange_claims(order, {step: step for step in steps}, theses, strict.stands_for)
+    excluded = [id for id in order if claimed.node(id) not in claimed.nodes]
+    ours = _aspects(found.claimed, found.strict, found.excluded, strict)
+    pairs = zip(ASPECTS, ours, _aspects(claimed, strict, excluded, strict), strict=True)
     return Agreement(
-        {aspect: Overlap.of(ours, theirs) for aspect, ours, theirs in pairs},
-        (found.thesis and gold.node(found.thesis)) == gold.thesis,
+        {aspect: Overlap.of(one, other) for aspect, one, other in pairs},
+        (found.claimed.thesis and strict.node(found.claimed.thesis)) == claimed.thesis,
     )
 
 
-def _aspects(graph: Graph, gold: Graph, order: Iterable[str]) -> list[set[Hashable]]:
-    sets = {
-        (frozenset(map(gold.node, step.premises)), gold.node(step.conclusion))
-        for step in graph.steps
-    }
-    nodes = graph.nodes
+def _aspects(
+    claimed: Graph, strict: Graph, excluded: Iterable[str], gold: Graph
+) -> list[set[Hashable]]:
+    def edges(graph: Graph, kind: Kind) -> set[Hashable]:
+        named = (edge for step in graph.steps if step.kind == kind for edge in step.edges)
+        merged = ((gold.node(premise), gold.node(conclusion)) for premise, conclusion in named)
+        return {(premise, conclusion) for premise, conclusion in merged if premise != conclusion}
+
     return [
-        {(premise, conclusion) for premises, conclusion in sets for premise in premises},
-        set(sets),
-        set(graph.stands_for.items()),
-        {unit for unit in order if graph.node(unit) not in nodes},
+        edges(claimed, "support"),
+        edges(claimed, "attack"),
+        edges(strict, "support"),
+        {(frozenset(map(gold.node, s.premises)), gold.node(s.conclusion)) for s in strict.steps},
+        set(strict.stands_for.items()),
+        set(excluded),
     ]

@@ -1,6 +1,6 @@
 """Argument graphs: acyclic, with restatements merged and shortcuts dropped."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -38,11 +38,11 @@ class Graph:
     def sinks(self) -> list[str]:
         """The thesis, then the other conclusions from which nothing is drawn."""
         used = {premise for step in self.steps for premise in step.premises}
-        ends = (self.thesis, *(step.conclusion for step in self.steps))
-        return [end for end in dict.fromkeys(ends) if end is not None and end not in used]
+        ends = (step.conclusion for step in self.steps if step.conclusion not in used)
+        return [end for end in dict.fromkeys((self.thesis, *ends)) if end is not None]
 
     def steps_into(self, node: str) -> list[Step]:
-        """The premise sets of a node, each of which suffices alone."""
+        """The steps that speak for a node or against it."""
         return [step for step in self.steps if step.conclusion == node]
 
     @property
@@ -62,13 +62,37 @@ def arrange(
     merged = _merged(steps, stands_for)
     acyclic, cyclic = _without_circles(merged)
     kept = _without_shortcuts(acyclic)
-    kept.sort(key=lambda step: [place[unit] for unit in (step.conclusion, *step.premises)])
+    kept.sort(key=lambda step: _in_text_order(step, place))
     return Graph(
         {step: merged[step] for step in kept},
         stands_for,
         _thesis(kept, stands_for, place),
         tuple(cyclic),
     )
+
+
+def arrange_claims(
+    order: Sequence[str],
+    steps: Mapping[Step, Step],
+    theses: Sequence[str] = (),
+    stands_for: Mapping[str, str] | None = None,
+) -> Graph:
+    """The graph of what a text offers. No step is dropped unless it would close a circle.
+
+    ``steps`` gives each with the step that was tested for it. The thesis is the one of
+    ``theses`` on which most units bear; without any, it is the sink on which most do.
+    """
+    place, first = {unit: index for index, unit in enumerate(order)}, dict(stands_for or {})
+    theses = [first.get(thesis, thesis) for thesis in theses]
+    merged = _merged(sorted(steps, key=lambda step: any(map(theses.count, step.premises))), first)
+    kept, cyclic = _without_circles(merged)
+    kept.sort(key=lambda step: _in_text_order(step, place))
+    tested = {step: steps[merged[step]] for step in kept}
+    return Graph(tested, first, _thesis(kept, first, place, theses), tuple(cyclic))
+
+
+def _in_text_order(step: Step, place: dict[str, int]) -> list[int]:
+    return [place[unit] for unit in (step.conclusion, *step.premises)]
 
 
 def _preference(step: Step, place: dict[str, int]) -> tuple[object, ...]:
@@ -106,7 +130,7 @@ def _merged(steps: list[Step], stands_for: dict[str, str]) -> dict[Step, Step]:
         premises = tuple(dict.fromkeys(stands_for.get(unit, unit) for unit in step.premises))
         conclusion = stands_for.get(step.conclusion, step.conclusion)
         if conclusion not in premises:
-            merged = Step(premises, conclusion, step.supplied)
+            merged = step._replace(premises=premises, conclusion=conclusion)
             distinct.setdefault((frozenset(premises), conclusion), (merged, step))
     return dict(distinct.values())
 
@@ -133,10 +157,13 @@ def _without_shortcuts(steps: list[Step]) -> list[Step]:
     return kept
 
 
-def _thesis(steps: list[Step], stands_for: dict[str, str], place: dict[str, int]) -> str | None:
-    """The sink on which most units bear; of two such, the later."""
+def _thesis(
+    steps: list[Step], stands_for: dict[str, str], place: dict[str, int], among: Sequence[str] = ()
+) -> str | None:
+    """The candidate, or else the sink, on which most units bear; of two such, the later."""
     support = nx.DiGraph(edge for step in steps for edge in step.edges)
-    sinks = [node for node, uses in support.out_degree if not uses]
+    sinks = among or [node for node, uses in support.out_degree if not uses]
+    support.add_nodes_from(among)
     support.add_edges_from(stands_for.items())
     return max(
         sinks, key=lambda sink: (len(nx.ancestors(support, sink)), place[sink]), default=None

@@ -16,28 +16,25 @@ from famulus_pipeline.argument.judge_names import (
     judge_version,
     language_model,
 )
+from famulus_pipeline.argument.local_models import LocalModels, local_models
 from famulus_pipeline.argument.method import Method, model_judge
 from famulus_pipeline.argument.passage import Passage
-from famulus_pipeline.argument.reconstruction import Argument, reconstruct
 from famulus_pipeline.argument.sections.loading import load_passage
+from famulus_pipeline.argument.storage import store_argument, store_triads
 from famulus_pipeline.argument.triad_items import TriadFile, read_triads
 from famulus_pipeline.argument.triad_scores import answer_records, score_triads
-from famulus_pipeline.argument.views.argdown import argdown
 from famulus_pipeline.argument.views.outline import outline, tally
-from famulus_pipeline.argument.views.page import page
-from famulus_pipeline.argument.views.record import argument_record, scores_record, section_record
+from famulus_pipeline.argument.views.record import argument_record, scores_record
 from famulus_pipeline.argument.views.triad_summary import triad_summary
 from famulus_pipeline.judges.protocol import Judgement
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.errors import UnfinishedError
-from famulus_pipeline.project.files import write_json, write_text
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.settings import Section
-
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Stored:
     """What a job has left on disk, and what there is to say of it."""
 
     files: list[Path]
-    """The JSON file; for an argument then its Argdown, its page and its section file."""
+    """The JSON file; then a triad run's page, or an argument's Argdown, page and section file."""
     summary: dict[str, Any]
     """Counts and scores, without any of the text."""
     lines: list[str]
@@ -62,6 +59,14 @@ class Stored:
             return "The text is private. The result is in the stored files."
         return "\n".join(
             f"    {line}" for entry in self.lines for line in entry.splitlines() or [""]
+        )
+
+
+def check_finished(session: Session) -> None:
+    """Refuse to go on while requests of this session are unanswered."""
+    if problems := session.problems():
+        raise UnfinishedError(
+            "\n".join([*problems, "What was answered is kept for the next call."])
         )
 
 
@@ -86,10 +91,9 @@ def run_triads(
         "usage": asker.usage(),
         "answers": answers,
     }
-    path = project.runs / "triads" / f"{_stem(items.stem, judge, record['version'])}.json"
-    write_json(path, record)
+    files = store_triads(project, _stem(items.stem, judge, record["version"]), record)
     summary = {name: value for name, value in metrics.items() if not isinstance(value, dict)}
-    return Stored([path], summary, triad_summary(record), True, record)
+    return Stored(files, summary, triad_summary(record), True, record)
 
 
 def run_argument(
@@ -104,13 +108,12 @@ def run_argument(
     passage = load_passage(project, section)
     method = Method.choose(passage, judge, section)
     asker = Asker(session, private=passage.private)
-    judging = method.make_judge(project, passage, asker, progress)
     try:
-        argument = reconstruct(*method.propose(passage, asker), judging)
+        argument = method.run(project, passage, asker, progress)
     except UnfinishedError as error:
         return Stored([], {}, [str(error)], finished=False)
     gold = method.gold(passage)
-    scores = gold and scores_record(agreement(argument.graph, gold, list(argument.units)))
+    scores = gold and scores_record(agreement(argument, gold))
     record = {
         **argument_record(argument),
         "method": asdict(method),
@@ -118,10 +121,14 @@ def run_argument(
         "scores": scores,
         "usage": asker.usage(),
     }
-    folder = project.runs / "arguments" / _stem(name, method.judge, record["version"])
-    summary = {"result": tally(argument), "thesis": argument.graph.thesis, "scores": scores}
+    stem = _stem(name, method.judge, record["version"])
+    summary = {"result": tally(argument), "thesis": argument.claimed.thesis, "scores": scores}
     return Stored(
-        _store(folder, argument, record), summary, outline(argument, record), True, record
+        store_argument(project, stem, argument, record),
+        summary,
+        outline(argument, record),
+        True,
+        record,
     )
 
 
@@ -146,9 +153,10 @@ def estimate_argument(
     method = Method.choose(passage, judge, section)
     asker = Asker(session, private=passage.private, dry=True)
     try:
-        proposed = method.propose(passage, asker)
         if language_model(method.judge):
-            reconstruct(*proposed, method.make_judge(project, passage, asker, silent))
+            method.run(project, passage, asker, silent)
+        elif language_model(method.proposer):
+            method.propose(passage, asker, LocalModels())
     except WouldSendError as round_ahead:
         return round_ahead.estimate
     except UnfinishedError:
@@ -175,7 +183,7 @@ def _judged(
     if judge == ORACLE:
         return [Judgement(triad.gold_cells, triad.rule or "") for triad in content.triads]
     questions = [triad.question for triad in content.triads]
-    return model_judge(project, judge, asker, progress)(questions)
+    return model_judge(judge, asker, local_models(project, judge, progress).score)(questions)
 
 
 def _stamp(version: str) -> dict[str, Any]:
@@ -186,15 +194,3 @@ def _stem(name: str, judge: str, version: str) -> str:
     """A readable name. The version keeps other inputs and options from overwriting the result."""
     words = (re.sub(r"[^a-z0-9]+", "-", part.lower()).strip("-")[:40] for part in (name, judge))
     return "_".join([*words, version[:10]])
-
-
-def _store(folder: Path, argument: Argument, record: Mapping[str, Any]) -> list[Path]:
-    names = ("argument.json", "argument.argdown", "argument.html", "section.json")
-    result, as_argdown, as_page, as_section = (folder / name for name in names)
-    write_json(result, record)
-    write_text(as_argdown, argdown(argument))
-    write_text(as_page, page(argument, record))
-    # Users edit this one into a reading of their own, so a second run leaves it alone.
-    if not as_section.exists():
-        write_json(as_section, section_record(argument))
-    return [result, as_argdown, as_page, as_section]

@@ -16,8 +16,8 @@ from famulus_pipeline.project.errors import UnfinishedError
 
 # With a request a sentence in each of the judge's three rounds, these keep the total under 4.
 _SENTENCES_TO_SPLIT = 10
-_SENTENCES_TO_SUPPORT = 5
-_SETS_PER_CONCLUSION = 4
+_SENTENCES_TO_SUPPORT = 12
+_SETS_PER_CONCLUSION = 8
 
 _NUMBER = {"type": "integer"}
 _TEXT = {"type": "string"}
@@ -28,9 +28,14 @@ def _array(items: dict[str, Any]) -> dict[str, Any]:
 
 
 _SPLITS = object_schema(splits=_array(object_schema(sentence=_NUMBER, parts=_array(_TEXT))))
-_SETS = object_schema(
-    sets=_array(object_schema(conclusion=_NUMBER, premises=_array(_NUMBER), unstated=_TEXT))
+_STEP = object_schema(
+    conclusion=_NUMBER,
+    premises=_array(_NUMBER),
+    kind={"type": "string", "enum": ["support", "attack"]},
+    supposing=_TEXT,
+    unstated=_TEXT,
 )
+_STEPS = object_schema(thesis=_NUMBER, definitions=_array(_NUMBER), steps=_array(_STEP))
 
 
 class LlmProposer:
@@ -39,9 +44,9 @@ class LlmProposer:
     def __init__(self, asker: Asker, model: str) -> None:
         self._asker, self._model = asker, model
 
-    def split(self, passage: Passage) -> Passage:
-        """The passage with units for the sentences that the rules left whole."""
-        sentences = open_to_splitting(passage)
+    def split(self, passage: Passage, keep: Sequence[str] = ()) -> Passage:
+        """The passage with units wherever the model finds an inference. Units in ``keep`` stay."""
+        sentences = open_to_splitting(passage, keep)
         batches = [
             dict(enumerate(sentences[start : start + _SENTENCES_TO_SPLIT], start=1))
             for start in range(0, len(sentences), _SENTENCES_TO_SPLIT)
@@ -56,15 +61,20 @@ class LlmProposer:
         }
         return with_units(passage, units)
 
-    def propose(self, units: Sequence[Unit], max_premises: int) -> Proposals:
-        """The sets that the model reads in the text, for every unit."""
+    def propose(self, passage: Passage, theses: Sequence[str], max_premises: int) -> Proposals:
+        """The steps that the model reads in the text. ``theses`` are those that are declared."""
+        units = passage.statements()
         ids = {number: unit.id for number, unit in enumerate(units, start=1)}
-        texts = {str(number): unit.reading for number, unit in enumerate(units, start=1)}
+        shown = {
+            "units": {str(number): unit.with_lead for number, unit in enumerate(units, start=1)},
+            "headings": _headings(passage),
+            "declared": [number for number, id in ids.items() if id in theses],
+        }
         batches = _conclusions(units)
         limits = {"sets": str(_SETS_PER_CONCLUSION), "premises": str(max_premises)}
         # The section comes first, where a provider can cache it.
-        data = [{"units": texts, "conclusions": batch} for batch in batches]
-        replies = self._ask(load_prompt(__file__, "propose.txt", **limits), _SETS, data)
+        data = [{k: v for k, v in shown.items() if v} | {"conclusions": each} for each in batches]
+        replies = self._ask(load_prompt(__file__, "propose.txt", **limits), _STEPS, data)
         steps: list[Step] = []
         unanswered: list[str] = []
         for batch, reply in zip(batches, replies, strict=True):
@@ -72,8 +82,16 @@ class LlmProposer:
                 if reply is None:
                     unanswered.append(ids[conclusion])
                 else:
-                    steps += _steps_for(conclusion, reply["sets"], ids, max_premises)
-        return Proposals(steps, unanswered=unanswered)
+                    steps += _steps_for(conclusion, reply["steps"], ids, max_premises)
+        usable = [reply for reply in replies if reply]
+        named = {ids.get(reply["thesis"]) for reply in usable}
+        defining = {number for reply in usable for number in reply["definitions"]}
+        return Proposals(
+            steps,
+            theses=theses or [step.conclusion for step in steps if step.conclusion in named],
+            definitions=tuple(id for number, id in ids.items() if number in defining),
+            unanswered=unanswered,
+        )
 
     def _ask(
         self, system: str, schema: dict[str, Any], data: Sequence[object]
@@ -99,6 +117,16 @@ def _exact_parts(sentence: Sentence, parts: list[str]) -> tuple[str, ...]:
     return units if len(units) > 1 else ()
 
 
+def _headings(passage: Passage) -> dict[str, str]:
+    """Each heading, under the number of the unit that follows it."""
+    headings, number = {}, 1
+    for sentence in passage.sentences:
+        if sentence.dropped == "heading":
+            headings[str(number)] = sentence.text
+        number += 0 if sentence.dropped else len(sentence.as_units())
+    return headings
+
+
 def _conclusions(units: Sequence[Unit]) -> list[list[int]]:
     """The numbers of the units, in batches of whole sentences."""
     places = {id: n for n, id in enumerate(dict.fromkeys(unit.sentence for unit in units))}
@@ -117,8 +145,13 @@ def _steps_for(
         premises = sorted(set(each["premises"]) - {conclusion})
         fits = 0 < len(premises) <= max_premises and all(number in ids for number in premises)
         if each["conclusion"] == conclusion and fits:
-            # Models write "none" or "n/a" where they should leave it empty.
-            words = each["unstated"][:MAX_CHARACTERS].split()
-            supplied = " ".join(words) if len(words) > 2 else None
-            steps.append(Step(tuple(ids[n] for n in premises), ids[conclusion], supplied))
+            supplied, supposing = _sentence(each["unstated"]), _sentence(each["supposing"])
+            named = tuple(ids[number] for number in premises)
+            steps.append(Step(named, ids[conclusion], supplied, each["kind"], supposing))
     return steps[:_SETS_PER_CONCLUSION]
+
+
+def _sentence(text: str) -> str | None:
+    # Models write "none" or "n/a" where they should leave it empty.
+    words = text[:MAX_CHARACTERS].split()
+    return " ".join(words) if len(words) > 2 else None

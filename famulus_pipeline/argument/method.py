@@ -6,15 +6,18 @@ from typing import Self
 
 from famulus_pipeline.argument import proposers
 from famulus_pipeline.argument.asking import Asker
+from famulus_pipeline.argument.discourse.proposer import read_argument
 from famulus_pipeline.argument.judge_names import (
     ORACLE,
     check_judge,
     language_model,
 )
 from famulus_pipeline.argument.llm_proposer import LlmProposer
+from famulus_pipeline.argument.local_models import LocalModels, local_models
 from famulus_pipeline.argument.passage import MAX_PREMISES, Passage, Reading
-from famulus_pipeline.argument.reconstruction import Proposals
-from famulus_pipeline.judges.nli import NliJudge
+from famulus_pipeline.argument.reconstruction import Argument, Proposals, reconstruct
+from famulus_pipeline.argument.sections.roles import under_suppositions
+from famulus_pipeline.judges.nli import NliJudge, Score
 from famulus_pipeline.judges.oracle import Oracle
 from famulus_pipeline.judges.protocol import Judge
 from famulus_pipeline.judges.steps import StepJudge
@@ -26,6 +29,8 @@ from famulus_pipeline.project.settings import Section
 #: The most premise sets that ``exhaustive`` puts to the oracle, and to a model.
 MAX_SETS_FOR_ORACLE = 100_000
 MAX_SETS_FOR_MODEL = 5_000
+
+DISCOURSE = "discourse"
 
 _PREMISES_IN_SEARCH = 3
 _SETS_PER_REQUEST = 10
@@ -40,6 +45,7 @@ class Method:
     max_premises: int
     reading: str | None
     distractors: bool
+    thesis: str | None = None
 
     @classmethod
     def choose(cls, passage: Passage, judge: str | None, section: Section) -> Self:
@@ -60,54 +66,76 @@ class Method:
                 f"The exhaustive proposer would offer {sets:,} premise sets, and the limit for "
                 f"this judge is {limit:,}. Lower --max-premises, or use --proposer similar."
             )
-        if proposer in ("exhaustive", "similar"):
+        if proposer in ("exhaustive", "similar", DISCOURSE):
             max_premises = searched
         elif proposer == "reading" or language_model(proposer):
             max_premises = section.max_premises or MAX_PREMISES
         else:
             raise InputError(
-                f"Unknown proposer {proposer}. Choose llm:MODEL, similar, exhaustive or reading."
+                f"Unknown proposer {proposer}. Choose llm:MODEL, discourse, similar, exhaustive "
+                "or reading."
             )
-        return cls(judge, proposer, max_premises, reading, section.distractors)
+        return cls(judge, proposer, max_premises, reading, section.distractors, section.thesis)
 
     def gold(self, passage: Passage) -> Reading | None:
         """The reading that the result is scored against."""
         return None if self.reading is None else passage.readings[self.reading]
 
-    def propose(self, passage: Passage, asker: Asker) -> tuple[Passage, Proposals]:
-        """The passage in its final units, and the sets that are offered for them."""
-        gold = self.gold(passage)
+    def run(self, project: Project, passage: Passage, asker: Asker, progress: Progress) -> Argument:
+        """Propose steps and have them judged."""
+        models = local_models(project, self.judge, progress)
+        judge = self._judge(passage, asker, models.score)
+        return reconstruct(*self.propose(passage, asker, models), judge)
+
+    def propose(
+        self, passage: Passage, asker: Asker, models: LocalModels
+    ) -> tuple[Passage, Proposals]:
+        """The passage in its final units, and the steps that are offered for them."""
+        gold, theses = self.gold(passage), self._theses(passage)
         if model := language_model(self.proposer):
             proposer = LlmProposer(asker, model)
             # A reading speaks of certain units, so with one they stay as they are.
-            passage = passage if gold else proposer.split(passage)
-            return passage, proposer.propose(passage.statements(), self.max_premises)
-        if gold and self.proposer == "reading":
-            return passage, Proposals(proposers.from_reading(gold))
-        search = proposers.similar if self.proposer == "similar" else proposers.exhaustive
-        return passage, Proposals(search(passage.statements(), self.max_premises), blind=True)
+            passage = passage if gold else proposer.split(passage, keep=theses)
+            return passage, proposer.propose(passage, theses, self.max_premises)
+        found = self._without_model(passage, theses, models)
+        return passage, found._replace(
+            claimed=under_suppositions(passage, found.claimed),
+            searched=under_suppositions(passage, found.searched),
+        )
 
-    def make_judge(
-        self, project: Project, passage: Passage, asker: Asker, progress: Progress
-    ) -> Judge:
-        """The judge itself."""
+    def _without_model(self, passage: Passage, theses: list[str], models: LocalModels) -> Proposals:
+        if self.proposer == DISCOURSE:
+            return read_argument(passage, theses, self.max_premises, *models)
+        if (gold := self.gold(passage)) and self.proposer == "reading":
+            return Proposals(proposers.from_reading(gold), theses=theses)
+        search = proposers.similar if self.proposer == "similar" else proposers.exhaustive
+        # A search finds support only, and the oracle is there to draw the whole reading.
+        known = gold.as_steps() if gold and self.judge == ORACLE else []
+        attacks = [step for step in known if step.kind == "attack"]
+        return Proposals(attacks, search(passage.statements(), self.max_premises), theses)
+
+    def _theses(self, passage: Passage) -> list[str]:
+        """The thesis that the user names, or else those that the reading or the text declares."""
+        if self.thesis:
+            return [passage.find_statement(self.thesis)]
+        gold = self.gold(passage)
+        if gold and gold.thesis and (self.judge == ORACLE or self.proposer == "reading"):
+            return [gold.thesis]
+        return [unit.id for unit in passage.with_role("thesis")]
+
+    def _judge(self, passage: Passage, asker: Asker, score: Score | None) -> Judge:
         if self.judge == ORACLE and (gold := self.gold(passage)):
             return Oracle(gold.as_rules())
         # A model offers few sets for a sentence; a search, more than fit in one request.
-        per_request = None if language_model(self.proposer) else _SETS_PER_REQUEST
-        return model_judge(project, self.judge, asker, progress, per_request)
+        longest = None if language_model(self.proposer) else _SETS_PER_REQUEST
+        return model_judge(self.judge, asker, score, longest)
 
 
-def model_judge(
-    project: Project, name: str, asker: Asker, progress: Progress, longest: int | None = None
-) -> Judge:
-    """The judge ``llm:MODEL`` or ``nli[:MODEL]``."""
-    if model := language_model(name):
-        return StepJudge(partial(asker.ask, model), longest)
-    from famulus_pipeline.classifiers.nli.scores import NliScorer
-
-    scorer = NliScorer(project, name.partition(":")[2] or None, progress)
-    return NliJudge(lambda pairs: scorer.score(pairs).probabilities.tolist())
+def model_judge(name: str, asker: Asker, score: Score | None, longest: int | None = None) -> Judge:
+    """The NLI model that gives ``score``, or else the language model that is named."""
+    if score:
+        return NliJudge(score)
+    return StepJudge(partial(asker.ask, language_model(name) or name), longest)
 
 
 def _only_reading(passage: Passage) -> str:
@@ -125,4 +153,4 @@ def _only_reading(passage: Passage) -> str:
 def _usual_proposer(judge: str, *, can_try_all: bool) -> str:
     if judge == ORACLE:
         return "exhaustive" if can_try_all else "reading"
-    return judge if language_model(judge) else "similar"
+    return judge if language_model(judge) else DISCOURSE

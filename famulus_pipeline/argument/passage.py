@@ -7,7 +7,7 @@ from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import permutations
 from string import ascii_lowercase
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -22,7 +22,7 @@ from pydantic import (
 
 from famulus_pipeline.corpus.reading import reading
 from famulus_pipeline.judges.protocol import Statement
-from famulus_pipeline.logic.steps import Step
+from famulus_pipeline.logic.steps import Kind, Step
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.rows import keyword
@@ -33,6 +33,7 @@ MAX_PREMISES = 6
 
 _reading = lru_cache(maxsize=4096)(reading)
 
+Role = Literal["thesis", "definition", "supposition", "statement"]
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
 
 
@@ -60,7 +61,7 @@ def _language(tag: str) -> str:
 Text = Annotated[str, AfterValidator(_spaced), AfterValidator(_short)]
 
 
-class Entry(BaseModel):
+class FileObject(BaseModel):
     """An object in a file that users write: unknown keys are refused, and an id may be a number."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
@@ -85,6 +86,8 @@ class Unit:
     span: tuple[int, int] = (0, 0)
     context: str | None = None
     """The reading of the whole sentence, if this is only a part of it."""
+    lead: str = ""
+    """The words of the sentence between the part before and this one, such as "weil"."""
 
     @classmethod
     def alone(cls, id: str, text: str) -> Self:
@@ -92,20 +95,30 @@ class Unit:
         return cls(id, id, text, _reading(text), (0, len(text)))
 
     @property
+    def with_lead(self) -> str:
+        """Its reading, after the word that joins it to the part before."""
+        return f"{_reading(self.lead)} {self.reading}" if self.lead else self.reading
+
+    @property
     def statement(self) -> Statement:
         """As a judge gets it."""
         return Statement(self.reading, self.id, self.context)
 
 
-class Sentence(Entry):
+class Sentence(FileObject):
     """A sentence as the source has it."""
 
     id: Id
     text: Annotated[str, AfterValidator(_spaced)]
     units: Annotated[tuple[Text, ...], Field(max_length=len(ascii_lowercase))] | None = None
     """Its parts, word for word. None leaves the splitting to us; an empty list keeps it whole."""
+    split_by_us: bool = Field(default=False, exclude=True)
     dropped: str | None = None
     """Why it is no statement."""
+    role: Role | None = None
+    """What the text declares it to be. None leaves that to us."""
+    reading: str | None = None
+    """The text in normalised spelling, where the harvest has made it."""
     provenance: tuple[dict[str, Any], ...] = ()
 
     @model_validator(mode="after")
@@ -115,13 +128,19 @@ class Sentence(Entry):
 
     def as_units(self) -> list[Unit]:
         """The sentence itself, or its parts, which add a, b, ... to its id."""
+        whole = self.reading or _reading(self.text)
         if not self.units:
-            return [Unit.alone(self.id, self.text)]
-        spans = _spans(self.text, self.units)
-        return [
-            Unit(self.id + letter, self.id, part, _reading(part), span, _reading(self.text))
-            for letter, part, span in zip(ascii_lowercase, self.units, spans, strict=False)
-        ]
+            return [Unit(self.id, self.id, self.text, whole, (0, len(self.text)))]
+        units, after = [], 0
+        for letter, (start, end) in zip(
+            ascii_lowercase, _spans(self.text, self.units), strict=False
+        ):
+            part, lead = self.text[start:end], self.text[after:start].strip(" ,;:./")
+            units.append(
+                Unit(self.id + letter, self.id, part, _reading(part), (start, end), whole, lead)
+            )
+            after = end
+        return units
 
 
 def _spans(text: str, parts: tuple[str, ...]) -> list[tuple[int, int]]:
@@ -138,20 +157,22 @@ def _spans(text: str, parts: tuple[str, ...]) -> list[tuple[int, int]]:
     return spans
 
 
-class ReadingStep(Entry):
+class ReadingStep(FileObject):
     """A step as a section file has it."""
 
     premises: Annotated[tuple[Id, ...], Field(min_length=1, max_length=MAX_PREMISES)]
     conclusion: Id
     supplied: Text | None = None
+    supposing: Text | None = None
 
 
-class Reading(Entry):
+class Reading(FileObject):
     """Somebody's view of the argument: a gold graph."""
 
     note: str = ""
     thesis: Id | None = None
     steps: tuple[ReadingStep, ...] = ()
+    attacks: tuple[ReadingStep, ...] = ()
     restatements: tuple[Annotated[tuple[Id, ...], Field(min_length=2)], ...] = ()
 
     @model_validator(mode="after")
@@ -162,7 +183,7 @@ class Reading(Entry):
             members = [*equals, *(unit for unit in first if first[unit] in joined)]
             first |= dict.fromkeys(members, min(joined))
         sorter: TopologicalSorter[str] = TopologicalSorter()
-        for step in self.steps:
+        for step in (*self.steps, *self.attacks):
             sorter.add(*(first.get(unit, unit) for unit in (step.conclusion, *step.premises)))
         try:
             sorter.prepare()
@@ -176,7 +197,7 @@ class Reading(Entry):
     @property
     def named(self) -> set[str]:
         """The ids that occur in it."""
-        in_steps = {unit for step in self.steps for unit in (step.conclusion, *step.premises)}
+        in_steps = {unit for step in self.as_steps() for edge in step.edges for unit in edge}
         return in_steps.union(*self.restatements, [self.thesis] if self.thesis else [])
 
     def as_rules(self) -> list[Step]:
@@ -185,14 +206,16 @@ class Reading(Entry):
         return self.as_steps() + [Step((one,), other) for one, other in pairs]
 
     def as_steps(self) -> list[Step]:
-        """Its steps, each premise once."""
+        """Its steps and then its attacks, each premise once."""
+        kinds: dict[Kind, tuple[ReadingStep, ...]] = {"support": self.steps, "attack": self.attacks}
         return [
-            Step(tuple(dict.fromkeys(step.premises)), step.conclusion, step.supplied)
-            for step in self.steps
+            Step(tuple(dict.fromkeys(s.premises)), s.conclusion, s.supplied, kind, s.supposing)
+            for kind, steps in kinds.items()
+            for s in steps
         ]
 
 
-class Passage(Entry):
+class Passage(FileObject):
     """A section file as a whole."""
 
     title: str = ""
@@ -235,6 +258,27 @@ class Passage(Entry):
     def statements(self) -> list[Unit]:
         """The units that can be true or false, and so can take part."""
         return [unit for each in self.sentences if not each.dropped for unit in each.as_units()]
+
+    def with_role(self, role: Role) -> list[Unit]:
+        """The first unit of each statement that has this role."""
+        having = (each for each in self.sentences if each.role == role and not each.dropped)
+        return [sentence.as_units()[0] for sentence in having]
+
+    def find_statement(self, name: str) -> str:
+        """The id of the one statement that has this id, or else these words."""
+        units, words = self.statements(), _reading(name).casefold()
+        found = (
+            [unit for unit in units if unit.id == name.strip()]
+            or [unit for unit in units if unit.sentence == name.strip()]
+            or [unit for unit in units if words and words.rstrip(".") in unit.reading.casefold()]
+        )
+        if len(found) == 1 and (found[0].id == name.strip() or not name.strip().isdigit()):
+            return found[0].id
+        ids = ", ".join(unit.id for unit in (found if len(found) > 1 else units))
+        raise InputError(
+            f"--thesis {name} must name one statement, by its id or by some of its words. "
+            f"Choose among {ids}."
+        )
 
     def reading_name(self, name: str) -> str:
         """The name of a reading, in whatever letter case it is asked for."""

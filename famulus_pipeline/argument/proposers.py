@@ -45,7 +45,7 @@ def similar(units: Sequence[Unit], max_premises: int) -> list[Step]:
 
 
 def from_reading(reading: Reading) -> list[Step]:
-    """A reading's own steps and restatements, to learn whether a judge accepts them."""
+    """A reading's own steps, attacks and restatements, to learn whether a judge accepts them."""
     return reading.as_steps() + [
         Step((first,), other) for first, *others in reading.restatements for other in others
     ]

@@ -1,28 +1,39 @@
-"""The argument of a section: its graph, and a reason for each unit that is not in it."""
+"""The argument of a section in two layers: the steps that it offers, and those that are strict."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from famulus_pipeline.argument.graph import Graph, arrange
+from famulus_pipeline.argument.graph import Graph, arrange, arrange_claims
 from famulus_pipeline.argument.passage import Passage, Unit
-from famulus_pipeline.argument.search import Finding, cross_check, examine, restatements
-from famulus_pipeline.judges.protocol import Judge, Judgement
+from famulus_pipeline.argument.questions import Questions
+from famulus_pipeline.argument.search import (
+    Tested,
+    cross_check,
+    deciding_test,
+    examine,
+    restatements,
+)
+from famulus_pipeline.judges.protocol import Judge
 from famulus_pipeline.logic.steps import Step
 
-#: Why a unit is excluded. Where several reasons apply, the first is given.
+#: How a claimed step fares in the strict test.
+OUTCOMES = {
+    "holds": "holds",
+    "holds_with_supplied": "holds with a supplied premise",
+    "spare_premise": "has a spare premise",
+    "fails": "fails",
+    "undecided": "is undecided",
+}
+#: Why a unit is in neither layer. Where several reasons apply, the first is given.
 REASONS = {
     "no_statement": "It is not read as a statement ({}).",
     "undecided": "A model gave no usable answer on a step for {}.",
     "restatement": "It says the same as {}, and neither takes part in a step.",
     "circular": "Its step to {} would close a circle.",
     "opposes": "It cannot be true together with {}.",
-    "spare": "It was offered for {}, which follows without it.",
-    "inconsistent": "The set in which it was offered for {} is inconsistent.",
-    "insufficient": "The set in which it was offered for {} does not suffice.",
-    "unsupported": "No set that was offered for it suffices, and it supports nothing.",
-    "unconnected": "It is in no sufficient set that was tried, and follows from none.",
+    "unconnected": "No step was found that uses it or leads to it.",
 }
 
 
@@ -37,67 +48,87 @@ class Exclusion(NamedTuple):
 
 
 class Proposals(NamedTuple):
-    """What a proposer offers."""
+    """What a proposer finds."""
 
-    steps: Sequence[Step]
-    blind: bool = False
-    """Whether they come from a search, so that being offered says nothing of a set."""
+    claimed: Sequence[Step] = ()
+    """The steps that the text offers."""
+    searched: Sequence[Step] = ()
+    """Sets to try. One of them counts as claimed only if it proves to be strict."""
+    theses: Sequence[str] = ()
+    """The units among which the thesis is, if that is known."""
+    definitions: tuple[str, ...] = ()
     unanswered: Sequence[str] = ()
     """The conclusions for which a model's reply was unusable."""
 
 
 @dataclass(frozen=True)
 class Argument:
-    """The result of a reconstruction."""
+    """The result of a reconstruction. Both graphs have the same thesis."""
 
     passage: Passage
     units: dict[str, Unit]
-    graph: Graph
-    judgements: dict[Step, Judgement]
-    """For each step of the graph, the cells that it rests on."""
+    claimed: Graph
+    strict: Graph
+    tests: dict[Step, Tested]
+    """Every set that was tested."""
     excluded: dict[str, Exclusion]
-    tested: Counter[str]
-    """The premise sets that were tested, by outcome."""
     unanswered: Sequence[str]
+
+    @property
+    def tested(self) -> Counter[str]:
+        """How many sets were tested, by their result."""
+        return Counter(test.outcome for test in self.tests.values())
+
+    def test_of(self, claim: Step) -> tuple[Step, Tested]:
+        """The form in which a claimed step was tested, and the result."""
+        return (step := self.claimed.steps[claim]), self.tests[step]
+
+    def outcome(self, claim: Step) -> str:
+        """The key of ``OUTCOMES`` for a claimed step."""
+        result = self.test_of(claim)[1].outcome
+        if result == "minimal":
+            return "holds_with_supplied" if claim.supplied else "holds"
+        return {"spare": "spare_premise", "undecided": "undecided"}.get(result, "fails")
+
+    def spare(self, claim: Step) -> list[str]:
+        """The premises of a claimed step that can each be left out."""
+        step, test = self.test_of(claim)
+        return [id for place, id in enumerate(step.premises) if place in test.spare]
 
 
 def reconstruct(passage: Passage, proposals: Proposals, judge: Judge) -> Argument:
-    """Test the proposed sets, and arrange those that are minimally sufficient."""
-    units = passage.statements()
-    findings = examine(proposals.steps, units, judge)
-    if proposals.blind:
-        findings = cross_check(findings, units, judge)
-    minimal = [step for step, finding in findings.items() if finding.outcome == "minimal"]
-    graph = arrange([unit.id for unit in units], minimal, restatements(findings))
-    return Argument(
-        passage,
-        {unit.id: unit for unit in passage.units()},
-        graph,
-        {step: findings[tested].judgement for step, tested in graph.steps.items()},
-        _exclusions(passage, graph, _grounds(passage, graph, proposals, findings)),
-        Counter(finding.outcome for finding in findings.values()),
-        proposals.unanswered,
-    )
+    """Put each proposed step to the strict test, and arrange the two layers."""
+    questions = Questions(passage, proposals.definitions, context=not proposals.searched)
+    order, offered, searched = list(questions.units), proposals.claimed, proposals.searched
+    tests = examine([*offered, *searched], questions, judge)
+    if searched:
+        tests = cross_check(tests, questions, judge)
+    minimal = [s for s, test in tests.items() if test.outcome == "minimal" and s.kind == "support"]
+    strict = arrange(order, minimal, restatements(tests))
 
+    claims = {step: step for step in (deciding_test(each, tests) for each in offered)}
+    if searched:
+        claimed = arrange_claims(order, strict.steps | claims, proposals.theses, strict.stands_for)
+    else:
+        claimed = arrange_claims(order, claims, proposals.theses)
+    strict = replace(strict, thesis=claimed.thesis and strict.node(claimed.thesis))
 
-def _exclusions(
-    passage: Passage, graph: Graph, grounds: Iterable[tuple[str, Exclusion]]
-) -> dict[str, Exclusion]:
-    nodes = graph.nodes
-    rank = list(REASONS).index
+    units = {unit.id: unit for unit in passage.units()}
+    taking_part = claimed.nodes | strict.nodes
     excluded = {
-        unit.id: Exclusion("unconnected")
-        for unit in passage.units()
-        if graph.node(unit.id) not in nodes
+        id: Exclusion("unconnected")
+        for id in units
+        if strict.node(id) not in taking_part and id not in taking_part
     }
-    for unit, exclusion in grounds:
-        if unit in excluded and rank(exclusion.reason) < rank(excluded[unit].reason):
-            excluded[unit] = exclusion
-    return excluded
+    rank = list(REASONS).index
+    for id, exclusion in _grounds(passage, proposals, [claimed, strict], tests):
+        if id in excluded and rank(exclusion.reason) < rank(excluded[id].reason):
+            excluded[id] = exclusion
+    return Argument(passage, units, claimed, strict, tests, excluded, proposals.unanswered)
 
 
 def _grounds(
-    passage: Passage, graph: Graph, proposals: Proposals, findings: Mapping[Step, Finding]
+    passage: Passage, proposals: Proposals, graphs: Sequence[Graph], tests: Mapping[Step, Tested]
 ) -> Iterator[tuple[str, Exclusion]]:
     """Every reason that there would be for excluding a unit."""
     for sentence in passage.sentences:
@@ -105,30 +136,16 @@ def _grounds(
             for unit in sentence.as_units():
                 yield unit.id, Exclusion("no_statement", sentence.dropped)
     yield from ((id, Exclusion("undecided", id)) for id in proposals.unanswered)
-    for later, first in graph.stands_for.items():
-        yield later, Exclusion("restatement", first)
-        yield first, Exclusion("restatement", later)
-    for step in graph.cyclic:
-        yield from ((id, Exclusion("circular", step.conclusion)) for id in step.premises)
-    for step, finding in findings.items():
-        yield from _grounds_in(step, finding, blind=proposals.blind)
-
-
-def _grounds_in(step: Step, finding: Finding, *, blind: bool) -> Iterator[tuple[str, Exclusion]]:
-    if finding.outcome == "undecided":
-        for id in (*step.premises, step.conclusion):
-            yield id, Exclusion("undecided", step.conclusion)
-    elif finding.outcome == "opposed" and step.size == 1:
-        yield step.premises[0], Exclusion("opposes", step.conclusion)
-        yield step.conclusion, Exclusion("opposes", step.premises[0])
-    elif not blind:
-        # A minimal set whose premise is excluded all the same was a shortcut.
-        reason = {"opposed": "insufficient", "minimal": "spare"}.get(
-            finding.outcome, finding.outcome
-        )
-        places = finding.spare or range(len(step.premises))
-        for place, id in enumerate(step.premises):
-            if place in places:
-                yield id, Exclusion(reason, step.conclusion)
-        if reason != "spare":
-            yield step.conclusion, Exclusion("unsupported")
+    for graph in graphs:
+        for later, first in graph.stands_for.items():
+            yield later, Exclusion("restatement", first)
+            yield first, Exclusion("restatement", later)
+        for step in graph.cyclic:
+            yield from ((id, Exclusion("circular", step.conclusion)) for id in step.premises)
+    for step, test in tests.items():
+        if test.outcome == "undecided":
+            for id in (*step.premises, step.conclusion):
+                yield id, Exclusion("undecided", step.conclusion)
+        elif test.outcome == "opposed" and step.size == 1:
+            yield step.premises[0], Exclusion("opposes", step.conclusion)
+            yield step.conclusion, Exclusion("opposes", step.premises[0])

@@ -1,10 +1,11 @@
 """From proposed premise sets to minimally sufficient ones: test, shrink, and test again."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 from famulus_pipeline.argument.passage import Unit
+from famulus_pipeline.argument.questions import CONVERSE, Questions, cells_of
 from famulus_pipeline.judges.protocol import Judge, Judgement, Question
 from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.logic.sufficiency import Outcome, deciding_cells, sufficiency
@@ -15,11 +16,9 @@ from famulus_pipeline.project.hashing import short_id
 ROUNDS = 3
 #: How many uninvolved sentences a step is tested with, when it is cross-checked.
 BYSTANDERS = 3
-#: The fourth cell of a lone premise. If it is impossible too, the conclusion is a restatement.
-CONVERSE = "FT"
 
 
-class Finding(NamedTuple):
+class Tested(NamedTuple):
     """How a premise set fared."""
 
     outcome: Outcome
@@ -27,52 +26,50 @@ class Finding(NamedTuple):
     judgement: Judgement
 
 
-def examine(proposed: Iterable[Step], units: Sequence[Unit], judge: Judge) -> dict[Step, Finding]:
+def examine(proposed: Iterable[Step], questions: Questions, judge: Judge) -> dict[Step, Tested]:
     """Test each set, and what is left of it without its spare premises.
 
     A round goes to the judge as a whole, so that its requests are sent side by side.
     """
-    by_id = {unit.id: unit for unit in units}
-    findings: dict[Step, Finding] = {}
+    findings: dict[Step, Tested] = {}
     for _ in range(ROUNDS):
         steps = [step for step in dict.fromkeys(proposed) if step not in findings]
-        judgements = _ask(judge, [question_on(step, by_id) for step in steps])
+        judgements = _ask(judge, [questions.on(step) for step in steps])
         for step, judgement in zip(steps, judgements, strict=True):
-            findings[step] = Finding(*sufficiency(step.size, judgement.known), judgement)
+            findings[step] = _finding(step, judgement)
         proposed = [later for step in steps for later in _follow_ups(step, findings[step])]
     return findings
 
 
-def question_on(step: Step, units: Mapping[str, Unit]) -> Question:
-    """The n + 2 cells of a step."""
-    cells = deciding_cells(step.size)
-    return _question(_units(step, units), (*cells, CONVERSE) if step.size == 1 else cells)
+def deciding_test(step: Step, findings: Mapping[Step, Tested]) -> Step:
+    """The form of an offered step that tells how it fares: with a supplied premise if needed."""
+    finding = findings[step]
+    if finding.outcome == "insufficient" and finding.judgement.missing:
+        other = step._replace(supplied=finding.judgement.missing)
+    elif len(step.premises) in finding.spare:
+        other = step._replace(supplied=None)
+    else:
+        return step
+    return other if other in findings else step
 
 
 def cross_check(
-    findings: dict[Step, Finding], units: Sequence[Unit], judge: Judge
-) -> dict[Step, Finding]:
+    findings: dict[Step, Tested], questions: Questions, judge: Judge
+) -> dict[Step, Tested]:
     """Withdraw the sets that do not go on sufficing when a bystander joins them.
 
     A search tests hundreds of sets for each true one, so a judge's rare slips would outnumber
     the true steps. A set that does suffice does so whether the bystander is true or false.
     """
-    by_id = {unit.id: unit for unit in units}
     checks = [
         (step, bystander)
         for step, finding in findings.items()
-        if finding.outcome == "minimal"
-        for bystander in _bystanders(step, units)
+        if finding.outcome == "minimal" and step.kind == "support"
+        for bystander in _bystanders(step, questions.units.values())
     ]
-    questions = [
-        _question(
-            (bystander, *_units(step, by_id)),
-            tuple(value + deciding_cells(step.size)[0] for value in "TF"),
-        )
-        for step, bystander in checks
-    ]
+    asked = [questions.with_bystander(step, bystander) for step, bystander in checks]
     votes: dict[Step, int] = {}
-    for (step, _), judgement in zip(checks, _ask(judge, questions), strict=True):
+    for (step, _), judgement in zip(checks, _ask(judge, asked), strict=True):
         votes[step] = votes.get(step, 0) + (1 if all(judgement.known.values()) else -1)
     return findings | {
         step: findings[step]._replace(outcome="insufficient")
@@ -81,11 +78,13 @@ def cross_check(
     }
 
 
-def restatements(findings: Mapping[Step, Finding]) -> list[tuple[str, str]]:
+def restatements(findings: Mapping[Step, Tested]) -> list[tuple[str, str]]:
     """The pairs that entail each other, unless a test of the other direction says otherwise."""
     pairs = []
     for step, finding in findings.items():
-        if finding.outcome == "minimal" and finding.judgement.known.get(CONVERSE):
+        mutual = step.kind == "support" and finding.judgement.known.get(CONVERSE)
+        # What says the same only under a supposition is no restatement.
+        if finding.outcome == "minimal" and mutual and not step.supposing:
             converse = findings.get(Step((step.conclusion,), step.premises[0]))
             if converse is None or converse.outcome != "insufficient":
                 pairs += step.edges
@@ -102,18 +101,14 @@ def _ask(judge: Judge, questions: list[Question]) -> list[Judgement]:
     return judgements
 
 
-def _question(units: Sequence[Unit], cells: tuple[str, ...]) -> Question:
-    # Grouping by conclusion keeps the other requests, and their cached answers, as they were
-    # when one sentence changes.
-    return Question(tuple(unit.statement for unit in units), cells, units[-1].sentence)
+def _finding(step: Step, judgement: Judgement) -> Tested:
+    # An attack holds if its premises suffice for the denial of its conclusion.
+    cells = zip(deciding_cells(step.size), cells_of(step), strict=True)
+    known = {usual: judgement.known[own] for usual, own in cells if own in judgement.known}
+    return Tested(*sufficiency(step.size, known), judgement)
 
 
-def _units(step: Step, units: Mapping[str, Unit]) -> tuple[Unit, ...]:
-    supplied = [Unit.alone(step.supplied, step.supplied)] if step.supplied else []
-    return (*map(units.__getitem__, step.premises), *supplied, units[step.conclusion])
-
-
-def _follow_ups(step: Step, finding: Finding) -> Iterator[Step]:
+def _follow_ups(step: Step, finding: Tested) -> Iterator[Step]:
     """The sets to test next: with the missing premise, or without spare ones."""
     if finding.outcome == "insufficient" and finding.judgement.missing:
         yield step._replace(supplied=finding.judgement.missing)
@@ -122,6 +117,8 @@ def _follow_ups(step: Step, finding: Finding) -> Iterator[Step]:
     if len(spare) < len(finding.spare):
         step = step._replace(supplied=None)
         yield step
+    if step.kind == "attack":
+        return
     # Two premises may each be spare only thanks to the other, so every choice is tried.
     for size in range(1, len(spare) + 1):
         for left_out in combinations(spare, size):
@@ -129,6 +126,6 @@ def _follow_ups(step: Step, finding: Finding) -> Iterator[Step]:
                 yield step._replace(premises=rest)
 
 
-def _bystanders(step: Step, units: Sequence[Unit]) -> list[Unit]:
+def _bystanders(step: Step, units: Iterable[Unit]) -> list[Unit]:
     others = [unit for unit in units if unit.id not in (*step.premises, step.conclusion)]
     return sorted(others, key=lambda unit: short_id(unit.text, step.conclusion))[:BYSTANDERS]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ValidationError, field_validator, model_validator
 
-from famulus_pipeline.argument.passage import Entry, Id, Text, Unit
+from famulus_pipeline.argument.passage import FileObject, Id, Text, Unit
 from famulus_pipeline.judges.protocol import Question
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_label
@@ -22,7 +22,7 @@ def _listed(cells: Any) -> Any:
     return re.findall(r"[^\s,;]+", cells) if isinstance(cells, str) else cells
 
 
-class Triad(Entry):
+class Triad(FileObject):
     """One item."""
 
     id: Id | None = None
@@ -75,7 +75,7 @@ class Triad(Entry):
         return Question(tuple(unit.statement for unit in units), TRIAD_CELLS)
 
 
-class TriadFile(Entry):
+class TriadFile(FileObject):
     """A triad file as a whole."""
 
     note: str = ""

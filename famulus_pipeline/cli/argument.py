@@ -1,17 +1,17 @@
 """``famulus-logic support``, ``triad`` and ``argue``."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, validators
 
 from famulus_pipeline.cli.terminal import print_json, progress_bars, say
 from famulus_pipeline.logic.support import SUPPORTS
 from famulus_pipeline.logic.triads import PATTERNS, TRIAD_CELLS, prime_implicants, triad_label
-from famulus_pipeline.project.errors import InputError, UnfinishedError
+from famulus_pipeline.project.errors import InputError
 
 if TYPE_CHECKING:
-    from famulus_pipeline.argument.jobs import Stored
     from famulus_pipeline.llm.request import Estimate
 
 
@@ -80,10 +80,13 @@ def triad(
         ) as session,
     ):
         if dry_run:
-            _show_estimate(jobs.estimate_triads(project, session, judge, path), session.problems())
+            estimate = jobs.estimate_triads(project, session, judge, path)
+            jobs.check_finished(session)
+            _show_estimate(estimate)
             return
         stored = jobs.run_triads(project, session, judge, path, progress)
-    _show(stored, session.problems(), json=json)
+        jobs.check_finished(session)
+    _show(stored.lines, stored.files, json=json)
 
 
 def argue(
@@ -95,6 +98,7 @@ def argue(
     pages: str | None = None,
     reading: str | None = None,
     distractors: bool = False,
+    thesis: str | None = None,
     proposer: str | None = None,
     judge: str | None = None,
     max_premises: Annotated[
@@ -106,7 +110,7 @@ def argue(
     json: bool = False,
     argdown: bool = False,
 ) -> None:
-    """Reconstruct the argument of a section as a graph of minimally sufficient premise sets.
+    """Find the steps that a section offers for its thesis, and test whether each one holds.
 
     Parameters
     ----------
@@ -124,13 +128,15 @@ def argue(
         The reading to score against. With no judge named, it is also the judge.
     distractors
         Mix in the section's distractors.
+    thesis
+        The id of the thesis, or some of its words. By default the text decides.
     proposer
-        llm:MODEL, similar, exhaustive or reading. By default the judge's language model,
-        similar for nli, and exhaustive for the oracle.
+        llm:MODEL, discourse, similar, exhaustive or reading. By default the judge's language
+        model, discourse for nli, and exhaustive for the oracle.
     judge
         llm:MODEL, nli, nli:MODEL or oracle.
     max_premises
-        The largest premise set to try. By default 3 in a search, and 6 from a model.
+        The largest premise set to try. By default 6 from a language model, and otherwise 3.
     workers
         Requests in flight.
     max_requests
@@ -142,40 +148,34 @@ def argue(
     argdown
         Print Argdown instead of the outline.
     """
-    from famulus_pipeline.argument import jobs
-    from famulus_pipeline.argument.judge_names import models_named
-    from famulus_pipeline.llm.session import Session
+    from famulus_pipeline.argument import api
+    from famulus_pipeline.project.files import read_text
     from famulus_pipeline.project.folder import Project
-    from famulus_pipeline.project.settings import Section
 
     if json and argdown:
         raise InputError("Choose --json or --argdown. Both are stored in any case.")
-    project, paid = Project.open(), models_named(judge, proposer)
-    # The values are checked where they are used, in the words of the command line.
-    chosen = Section.model_construct(
-        file=section and str(_typed(section)),
-        item=item,
-        collection=collection,
-        document=document,
-        pages=pages,
-        reading=reading,
-        distractors=distractors,
-        proposer=proposer,
-        max_premises=max_premises,
-    )
-    with (
-        progress_bars() as progress,
-        Session(
-            project, paid=paid, workers=workers, max_requests=max_requests, progress=progress
-        ) as session,
-    ):
-        if dry_run:
-            estimate = jobs.estimate_argument(project, session, judge, chosen)
-            _show_estimate(estimate, session.problems())
-            return
-        name = section.stem if section else str(collection)
-        stored = jobs.run_argument(project, session, judge, name, chosen, progress)
-    _show(stored, session.problems(), json=json, argdown=argdown)
+    options: dict[str, Any] = {
+        "section": section and _typed(section),
+        "item": item,
+        "collection": collection,
+        "document": document,
+        "pages": pages,
+        "reading": reading,
+        "distractors": distractors,
+        "thesis": thesis,
+        "proposer": proposer,
+        "judge": judge,
+        "max_premises": max_premises,
+    }
+    if dry_run:
+        _show_estimate(api.estimate(Project.open(), **options))
+        return
+    with progress_bars() as progress:
+        result = api.argue(
+            Project.open(), **options, workers=workers, max_requests=max_requests, progress=progress
+        )
+    text = read_text(result.files[1]) if argdown else result.outline
+    _show(text.splitlines(), result.files, json=json)
 
 
 def _typed(path: Path) -> Path:
@@ -183,9 +183,7 @@ def _typed(path: Path) -> Path:
     return path.resolve() if path.exists() else path
 
 
-def _show_estimate(estimate: "Estimate", problems: list[str]) -> None:
-    if problems:
-        raise UnfinishedError("\n".join(problems))
+def _show_estimate(estimate: "Estimate") -> None:
     if estimate.requests:
         print(
             f"Requests in the next round: {estimate.requests:,}, about {estimate.tokens:,} tokens."
@@ -194,20 +192,15 @@ def _show_estimate(estimate: "Estimate", problems: list[str]) -> None:
         print("No request to a language model is needed.")
 
 
-def _show(stored: "Stored", problems: list[str], *, json: bool, argdown: bool = False) -> None:
+def _show(lines: Sequence[str], files: Sequence[Path], *, json: bool) -> None:
     from famulus_pipeline.project.files import read_text
     from famulus_pipeline.project.text import printable
 
-    if not stored.finished:
-        raise UnfinishedError(
-            "\n".join([*problems, "What was answered is kept for the next call."])
-        )
     if json:
-        print(read_text(stored.files[0]), end="")
+        print(read_text(files[0]), end="")
     else:
-        lines = read_text(stored.files[1]).splitlines() if argdown else stored.lines
         print("\n".join(map(printable, lines)).rstrip())
-    for path in stored.files:
+    for path in files:
         say(f"Wrote {path}")
 
 

@@ -3,7 +3,7 @@
 No statement is ever negated for it, and a cell that its passes leave open stays unknown.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from math import isnan
 from statistics import fmean
@@ -34,7 +34,11 @@ class NliJudge:
         failed = {
             question: Judgement({question.cells[0]: False})
             for question, passes in first.items()
-            if all(row[ENTAILMENT] <= _MORE_LIKELY_THAN_NOT for row in passes.values())
+            if all(
+                row[ENTAILMENT if "F" in question.cells[0] else CONTRADICTION]
+                <= _MORE_LIKELY_THAN_NOT
+                for row in passes.values()
+            )
         }
         full = self._run({each: each.cells for each in questions if each not in failed})
         return [failed.get(each) or _judgement(each, full[each]) for each in questions]
@@ -61,9 +65,17 @@ def _passes(cell: str) -> list[Pass]:
     return [(true, place) for place in false] if true else []
 
 
+def as_premise(texts: Iterable[str]) -> str:
+    """Sentences and clauses as one text, each with a full stop."""
+    return " ".join(text.rstrip(" .,;:!") + "." for text in texts)
+
+
 def _texts(question: Question, asked: Pass) -> tuple[str, str]:
-    sentences = [each.text.rstrip(" .,;:!") + "." for each in question.statements]
-    return " ".join(sentences[place] for place in asked[0]), sentences[asked[1]]
+    texts = [statement.text for statement in question.statements]
+    given = [*question.definitions, *filter(None, [question.supposing])]
+    return as_premise([*given, *(texts[place] for place in asked[0])]), as_premise(
+        [texts[asked[1]]]
+    )
 
 
 def _judgement(question: Question, passes: Probabilities) -> Judgement:

@@ -12,6 +12,9 @@ class Oracle:
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
+        self._attacks = {
+            (frozenset(step.premises), step.conclusion) for step in steps if step.kind == "attack"
+        }
         self._closure = cache(lambda given: closure(given, steps))
 
     def __call__(self, questions: Sequence[Question]) -> list[Judgement]:
@@ -24,10 +27,13 @@ class Oracle:
 
     def _is_impossible(self, ids: list[str], cell: str) -> bool:
         true = frozenset(id for id, value in zip(ids, cell, strict=True) if value == "T")
+        if "F" not in cell:
+            return (frozenset(ids[:-1]), ids[-1]) in self._attacks
         return any(id in self._closure(true) for id in ids if id not in true)
 
     def _missing(self, premises: frozenset[str], conclusion: str) -> str | None:
         for step in self._steps:
-            if step.supplied and step.conclusion == conclusion and premises >= set(step.premises):
+            fits = step.conclusion == conclusion and premises >= set(step.premises)
+            if fits and step.supplied and step.kind == "support":
                 return step.supplied
         return None

@@ -28,6 +28,12 @@ class Question(NamedTuple):
     """A model gets the questions of one group in one request, and each other question alone."""
     private: bool = False
     """Whether the text must stay on this machine."""
+    definitions: tuple[str, ...] = ()
+    """The author's own, which count as rules of meaning."""
+    supposing: str | None = None
+    """A supposition that is in force for all the statements."""
+    context: str | None = None
+    """The text around the statements. It tells what their words refer to, and no more."""
 
 
 class Judgement(NamedTuple):

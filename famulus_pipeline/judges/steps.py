@@ -16,8 +16,11 @@ class StepJudge(ModelJudge):
     """Asks for any cells of any number of statements."""
 
     def _word(self, batch: list[Question]) -> list[Request[Any]]:
+        system = load_prompt(__file__, "prompts/steps.txt")
+        if any(map(_setting, batch)):
+            system += "\n\n" + load_prompt(__file__, "prompts/setting.txt")
         request = Request(
-            system=load_prompt(__file__, "prompts/steps.txt"),
+            system=system,
             user=as_data(numbered("test", map(_test, batch))),
             schema=object_schema(**numbered("test", (cells_schema(each.cells) for each in batch))),
             parse=dict,
@@ -36,10 +39,16 @@ class StepJudge(ModelJudge):
         ]
 
 
+def _setting(question: Question) -> dict[str, Any]:
+    parts = ("context", "definitions", "supposing")
+    return {part: value for part in parts if (value := getattr(question, part))}
+
+
 def _test(question: Question) -> dict[str, Any]:
     named = numbered("P", question.statements[:-1]) | {"C": question.statements[-1]}
     wholes = {name: each.part_of for name, each in named.items() if each.part_of}
     return {
+        **_setting(question),
         "statements": {name: each.text for name, each in named.items()},
         **({"part of": wholes} if wholes else {}),
         "cells": {cell: spell(cell, list(named)) for cell in question.cells},

@@ -1,7 +1,9 @@
 """Steps from premises to a conclusion, and what follows by them."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Kind = Literal["support", "attack"]
 
 
 class Step(NamedTuple):
@@ -11,6 +13,10 @@ class Step(NamedTuple):
     conclusion: str
     supplied: str | None = None
     """The text of a premise that the step needs and the author does not state."""
+    kind: Kind = "support"
+    """An attack speaks against its conclusion."""
+    supposing: str | None = None
+    """The text of a supposition under which the step is taken."""
 
     @property
     def size(self) -> int:
@@ -31,7 +37,7 @@ class Step(NamedTuple):
 def closure(given: Iterable[str], steps: Iterable[Step]) -> set[str]:
     """The given units and all that the steps derive from them."""
     known = set(given)
-    waiting = list(steps)
+    waiting = [step for step in steps if step.kind == "support"]
     while ready := [step for step in waiting if step.assumed <= known]:
         known.update(step.conclusion for step in ready)
         waiting = [step for step in waiting if step.conclusion not in known]

@@ -1,7 +1,9 @@
 import json
 from pathlib import Path
 
+from famulus_pipeline.argument.api import argue
 from famulus_pipeline.argument.jobs import run_argument, run_triads
+from famulus_pipeline.argument.storage import move_private_arguments
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.settings import Section
 from famulus_pipeline_tests.mock_llm import MockLlm
@@ -35,6 +37,50 @@ def test_what_the_pipeline_records_of_a_private_section_holds_no_text(home, make
         stored = run_argument(project, session, None, "diary", SECTION)
     assert stored.summary["thesis"] == "2"
     assert "ice" not in stored.markdown + json.dumps(stored.summary)
+
+
+def test_a_private_triad_run_leaves_no_text_under_runs(home, make_project):
+    triad = {
+        "id": "Geheimnis",
+        "a": "Geheimnis eins.",
+        "b": "Zwei.",
+        "c": "Drei.",
+        "impossible": [],
+    }
+    (home / "t.json").write_text(
+        json.dumps({"private": True, "note": "Geheimnis", "triads": [triad]})
+    )
+    project = make_project()
+    with Session(project) as session:
+        stored = run_triads(project, session, "oracle", Path("t.json"))
+    [ranked] = project.runs.glob("triads/*")
+    assert "Geheimnis" not in ranked.read_text()
+    assert json.loads(ranked.read_text())["answers"][0]["predicted"] == "irrelevant"
+    assert all(f.is_relative_to(project.private_data) for f in stored.files)
+    assert "Geheimnis eins." in stored.files[1].read_text()
+
+
+def test_results_follow_a_collection_that_becomes_private(home, make_project):
+    project = make_project()
+    for name in ("diary", "letters"):
+        (home / f"{name}.json").write_text(json.dumps(CONTENT | {"collection": name}))
+        argue(project, section=f"{name}.json")
+
+    move_private_arguments(project, "diary")
+
+    assert [path.name[:5] for path in project.runs.glob("arguments/*")] == ["lette"]
+    assert len(list(project.private_data.glob("arguments/diary*/*"))) == 4
+
+
+def test_the_function_gives_frames_whose_ids_join(home, make_project):
+    (home / "s.json").write_text(json.dumps(CONTENT | {"distractors": ["Ink is brown."]}))
+
+    result = argue(make_project(), section="s.json", distractors=True, thesis=2)
+
+    joined = result.claimed.join(result.units, left_on="conclusion", right_on="id")
+    assert joined["premises", "outcome", "text"].rows() == [(["1"], "holds", "The ice breaks.")]
+    assert (result.thesis, result.steps.height, result.scores["exact"]) == ("2", 1, True)
+    assert result.units.drop_nulls("excluded")["id"].to_list() == ["d1"]
 
 
 def test_a_second_run_leaves_an_edited_section_file_alone(home, make_project):

@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from famulus_pipeline.argument.passage import Unit
-from famulus_pipeline.argument.search import question_on
+from famulus_pipeline.argument.passage import Passage
+from famulus_pipeline.argument.questions import Questions
 from famulus_pipeline.argument.triad_scores import predicted
 from famulus_pipeline.judges.nli import NliJudge
 from famulus_pipeline.judges.protocol import Question
@@ -14,8 +14,8 @@ from famulus_pipeline.logic.sufficiency import sufficiency
 from famulus_pipeline.logic.support import SUPPORTS
 from famulus_pipeline.logic.triads import PATTERNS, TRIAD_CELLS
 
-UNITS = {name: Unit.alone(name, name) for name in "ABCD"}
-TRIAD = Question(tuple(UNITS[name].statement for name in "ABC"), TRIAD_CELLS)
+QUESTIONS = Questions(Passage(sentences=[{"id": x, "text": x} for x in "ABCD"]), context=False)
+TRIAD = Question(tuple(QUESTIONS.units[name].statement for name in "ABC"), TRIAD_CELLS)
 
 
 def flawless(possible):
@@ -51,7 +51,7 @@ def test_nli_abstains_on_a_label_that_hangs_on_a_cell_it_cannot_see():
 
 def test_with_a_flawless_model_nli_decides_minimal_sufficiency():
     chance, minimal = random.Random(0), 0
-    question = question_on(Step(("A", "B", "C"), "D"), UNITS)
+    question = QUESTIONS.on(Step(("A", "B", "C"), "D"))
     for _ in range(300):
         possible = {"".join(cell) for cell in product("TF", repeat=4) if chance.random() < 0.7}
         truth = sufficiency(3, {cell: cell not in possible for cell in question.cells})
@@ -61,9 +61,28 @@ def test_with_a_flawless_model_nli_decides_minimal_sufficiency():
     assert minimal > 10
 
 
+def test_an_attack_is_decided_by_contradiction():
+    question = QUESTIONS.on(Step(("A",), "B", kind="attack"))
+    [holds] = NliJudge(flawless({"TF", "FT", "FF"}))([question])
+    [fails] = NliJudge(flawless({"TT", "TF", "FT", "FF"}))([question])
+    assert (holds.known, fails.known) == ({"TT": True, "TF": False, "FT": False}, {"TT": False})
+
+
+def test_definitions_and_a_supposition_join_the_premises():
+    asked = []
+
+    def score(pairs):
+        asked.extend(pairs)
+        return [[0, 1, 0]] * len(pairs)
+
+    question = QUESTIONS.on(Step(("A",), "B", supposing="S"))._replace(definitions=("D",))
+    NliJudge(score)([question])
+    assert asked == [("D. S. A.", "B.")]
+
+
 def test_statements_too_long_for_the_model_get_no_verdict():
     judge = NliJudge(lambda pairs: [[float("nan")] * 3 for _ in pairs])
-    judgements = judge([TRIAD, question_on(Step(("A",), "B"), UNITS)])
+    judgements = judge([TRIAD, QUESTIONS.on(Step(("A",), "B"))])
     assert [(each.known, each.fault) for each in judgements] == [({}, "invalid")] * 2
 
 

@@ -55,6 +55,8 @@ def with_steps(*steps, **more):
         ("de", "Das Meer steigt nicht, weil der Wind weht."),
         ("de", "Wenn der Mond das Meer anzieht, so steigt es an."),
         ("de", "Steigt das Meer, weil der Mond es anzieht?"),
+        ("de", "Das Meer wird vom Mond bewegt, mithin auch der Hafen mit allen Schiffen."),
+        ("de", "Dazu braucht man ein Gesetz, welches, da es schwer ist, noch fehlt."),
         ("und", "Het ijs is dun, want de winter was zacht."),
     ],
 )
@@ -100,13 +102,49 @@ def test_plain_text_keeps_its_order_its_lines_and_what_is_no_statement(load):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["The ice is thin\nThin ice breaks\n", "1. The ice is thin\n2. Thin ice breaks\n"],
-    ids=["bare", "numbered"],
+    "form",
+    [
+        "{}\n{}\n{}\n",
+        "{}\n{}\n{}.\n",
+        "{}.\n{}\n{}",
+        "{},\n{};\n{}.",
+        "{}\n\n{}\n\n{}.\n",
+        "{}\n{}\n\n{}\n",
+        "{}\r\n{}\r\n------\r\n{}.\r\n",
+        "1. {}\n2. {}\n3. {}\n",
+        "(1) {}\n(2) {}\n(3) {}.",
+        "P1: {}\nP2: {}.\n{}.",
+        "- {}\n- {}\n- {}.",
+        "Barbara\n\n  {}\n  {}\n  {}.",
+        "# A syllogism\n{}\n{}\n{}.",
+    ],
 )
-def test_a_list_of_statements_gives_a_sentence_a_line(load, text):
-    units = load(text, "ice.txt").statements()
-    assert [unit.text for unit in units] == ["The ice is thin", "Thin ice breaks"]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("All men are mortal", "Socrates is a man", "Therefore Socrates is mortal"),
+        ("all men are mortal", "socrates is a man", "so socrates is mortal"),
+        ("Alle Kometen wandern", "Halleys Stern ist ein Komet", "Halleys Stern wandert"),
+        ("All doctors can read", "Dr. Faust is a doctor", "∴ Dr. Faust can read"),
+    ],
+)
+def test_a_syllogism_with_a_statement_on_each_line_is_read_however_it_is_typed(load, form, lines):
+    units = load(form.format(*lines), "syllogism.txt").statements()
+    assert tuple(unit.text.rstrip(".,;") for unit in units) == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Der Mond zieht das schwere\nWasser an.",
+        "Der Mond zieht an dem\nWasser und hebt es gegen den\nHimmel hinauf.",
+        "The comet was first seen by\nKirch in Coburg, and later by\nNewton.",
+        "Der Komet erschien am\n3. März über dem Turm.",
+        "Für diesen Satz fehlt noch jeder\nBeweis.",
+    ],
+)
+def test_a_wrapped_sentence_stays_one(load, text):
+    assert [unit.text for unit in load(text, "prose.txt").units()] == [text.replace("\n", " ")]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +220,7 @@ def test_every_entailment_tree_loads_and_the_oracle_gives_it_back(shared):
         found = reconstruct(
             passage, Proposals(proposers.from_reading(gold)), Oracle(gold.as_rules())
         )
-        assert agreement(found.graph, gold, list(found.units)).thesis
+        assert agreement(found, gold).thesis
 
 
 @pytest.mark.parametrize("language", ["de", "en"])
@@ -192,5 +230,6 @@ def test_every_microtext_loads_with_its_support_as_the_reading(shared, language)
     steps = [step for passage in passages for step in passage.readings["gold"].steps]
     assert (len(passages), sum(len(passage.sentences) for passage in passages)) == (57, 288)
     assert len(steps) == 125 + 4
+    assert sum(len(passage.readings["gold"].attacks) for passage in passages) == 59 + 32
     assert any(len(step.premises) > 1 for step in steps)
     assert passages[0].readings["gold"].thesis == "a5"

@@ -56,29 +56,35 @@ def reader(steps, offer=lambda premises, texts: [premises], splits=()):
         true = {text for text, value in zip(statements, cell, strict=True) if value == "T"}
         return not closure(true, steps).isdisjoint(set(statements) - true)
 
+    def without_lead(shown):
+        known = (text for step in steps for edge in step.edges for text in edge)
+        return next((text for text in known if shown.endswith(text)), shown)
+
     def reply(call):
         if "sentences" in call.data:
             return {"splits": list(splits)}
         if "units" not in call.data:
             return marking(follows)(call)
-        number = {text: int(n) for n, text in call.data["units"].items()}
+        number = {without_lead(text): int(n) for n, text in call.data["units"].items()}
         sets = [
             {
                 "conclusion": number[step.conclusion],
                 "premises": [number[text] for text in premises],
+                "kind": step.kind,
+                "supposing": step.supposing or "",
                 "unstated": step.supplied or "none",
             }
             for step in steps
             if number[step.conclusion] in call.data["conclusions"]
             for premises in offer(step.premises, list(number))
         ]
-        return {"sets": sets}
+        return {"thesis": 0, "definitions": [], "steps": sets}
 
     return reply
 
 
 def stored(home, name):
-    [path] = (home / "runs" / "arguments").glob(f"*/{name}")
+    [path] = home.glob(f"**/arguments/*/{name}")
     return path
 
 
@@ -115,7 +121,7 @@ def test_a_triad_run_is_scored_stored_and_never_paid_for_twice(famulus, home, se
     assert metrics["by_label"]["indirect"] == {"triads": 4, "accuracy": 0.75}
     assert metrics["by_cell"]["FFF"]["where_impossible"] == 0
     assert metrics["by_cell"]["TTF"]["accuracy"] == 1
-    [path] = (home / "runs" / "triads").iterdir()
+    [path] = (home / "runs" / "triads").glob("*.json")
     assert json.loads(path.read_text())["metrics"] == metrics
 
 
@@ -242,10 +248,11 @@ def test_the_limit_on_requests_holds_for_a_model_that_finds_spare_premises_for_e
         if "units" not in call.data:
             return marking(lambda statements, cell: cell[-1] == "F" and "F" not in cell[1:-1])(call)
         sets = [
-            {"conclusion": n, "premises": [(n + k) % 120 + 1 for k in range(1, 7)], "unstated": ""}
+            {"conclusion": n, "premises": [(n + k) % 120 + 1 for k in range(1, 7)]}
+            | {"kind": "support", "supposing": "", "unstated": ""}
             for n in call.data["conclusions"]
         ]
-        return {"sets": sets}
+        return {"thesis": 0, "definitions": [], "steps": sets}
 
     server = serve(reply)
     assert famulus("argue", "--section", "long.txt", "--judge", CLOUD).returncode == 0
@@ -284,12 +291,12 @@ def test_a_stopped_reconstruction_shows_no_graph_and_resumes_without_waste(famul
     assert "next round: 2," in famulus(*call, "--dry-run").stdout
 
     stopped = [famulus(*call, "--max-requests", 4) for _ in range(3)]
-    assert not (home / "runs").exists()
+    assert not (home / "runs/arguments").exists()
     finished = famulus(*call)
 
     assert [(each.returncode, each.stdout) for each in stopped] == [(1, "")] * 3
     assert "THESIS [12]" in finished.stdout
-    assert len(server.calls) == 2 + 3 + 11
+    assert len(server.calls) == 2 + 1 + 11
     assert "No request" in famulus(*call, "--dry-run").stdout
 
 
@@ -300,6 +307,50 @@ def test_unusable_replies_are_reported_and_never_read_as_no_support(famulus, hom
         done = famulus("argue", "--section", "s.txt", "--judge", "llm:m", "--proposer", proposer)
         assert "Steps may be missing" in done.stdout
         assert done.stdout.count("no usable answer") == 2
+
+
+def test_the_thesis_can_be_named_by_its_id_or_its_words(famulus):
+    for name in ("7", "both beneath the moon"):
+        assert "THESIS [7 = 8]" in famulus(*E57, "--thesis", name).stdout
+
+
+def test_an_attack_and_a_failed_step_are_in_every_form_of_the_result(famulus, home, serve):
+    texts = ["The ice is safe.", "It froze.", "It cracks."]
+    (home / "s.txt").write_text(" ".join(texts))
+    offering = reader([Step((texts[1],), texts[0]), Step((texts[2],), texts[0], kind="attack")])
+    judging = marking(lambda statements, cell: (statements[0], cell) == (texts[2], "TT"))
+    serve(lambda call: judging(call) if "test1" in call.data else offering(call))
+
+    shown = famulus("argue", "--section", "s.txt", "--judge", "llm:m").stdout
+
+    result = json.loads(stored(home, "argument.json").read_text())
+    claimed = [(s["premises"], s["conclusion"], s["kind"], s["outcome"]) for s in result["claimed"]]
+    assert claimed == [(["2"], "1", "support", "fails"), (["3"], "1", "attack", "holds")]
+    assert (result["thesis"], result["steps"], result["excluded"]) == ("1", [], [])
+    assert "supported by (the step fails)" in shown and "attacked by (the step holds)" in shown
+    assert "  <+ [3]\n  -> [1]" in stored(home, "argument.argdown").read_text()
+    assert "Step 2: 3 against 1" in " ".join(stored(home, "argument.html").read_text().split())
+    drawn = json.loads(famulus("argue", "--section", stored(home, "section.json"), "--json").stdout)
+    assert [step["kind"] for step in drawn["claimed"]] == ["support", "attack"]
+
+
+def test_a_judge_gets_the_context_the_definitions_and_the_supposition(famulus, home, serve):
+    (home / "s.txt").write_text(
+        "Theorem\nNo comet is fixed.\n\nProof\nBy a comet I mean a ſtar that wanders. "
+        "Suppose that a comet is fixed. Then it keeps its place. So that comet does not wander, "
+        "which is absurd. Hence no comet is fixed."
+    )
+    server = serve(marking(lambda statements, cell: False))
+
+    done = famulus("argue", "--section", "s.txt", "--judge", "llm:m", "--proposer", "discourse")
+
+    tests = {t["statements"]["C"]: t for call in server.calls for t in call.data.values()}
+    under = tests["So that comet does not wander, which is absurd."]
+    assert "THESIS [2]" in done.stdout
+    assert "Then it keeps its place." in under["context"]
+    assert "supposing" not in tests["No comet is fixed."]
+    assert tests["No comet is fixed."]["definitions"] == ["By a comet I mean a star that wanders."]
+    assert all("are rules of meaning in this test" in call.system for call in server.calls)
 
 
 def test_a_providers_fault_is_named(famulus, serve):
@@ -327,6 +378,7 @@ def test_text_of_a_private_collection_reaches_no_remote_model(famulus, home, ser
     ]
 
     assert all(each.returncode == 1 and "private" in each.stderr for each in refused)
+    assert stored(home, "argument.html").is_relative_to(home / "data/private")
     assert {call.model for call in server.calls} == {"local"}
 
 
@@ -338,6 +390,8 @@ def test_text_of_a_private_collection_reaches_no_remote_model(famulus, home, ser
         (("--judge", "lexical"), "Unknown judge lexical"),
         (("--reading", "q", "--proposer", "nli"), "Unknown proposer nli"),
         (("--judge", "llm:m", "--proposer", "exhaustive", "--distractors"), "limit for this judge"),
+        (("--judge", "llm:m", "--thesis", "5"), "Choose among 5a, 5b."),
+        (("--judge", "llm:m", "--thesis", "99"), "must name one statement"),
         (("--reading", "Q", "--pages", "3"), "either --section"),
         (("--reading", "Q", "--max-premises", "0"), "max-premises"),
     ],
@@ -362,28 +416,32 @@ def test_text_stays_text_in_the_terminal_the_page_and_argdown(famulus, home):
 
     html = stored(home, "argument.html").read_text()
     assert "<script" not in html
-    assert not re.search(r'(src|href)="[^#]', html)
+    assert not re.search(r'(src|href)="(?!#|data:,")', html)
     assert r"\<script\>alert(1)\<\/script\> \[x\]" in stored(home, "argument.argdown").read_text()
 
 
 @pytest.mark.browser
-def test_the_page_of_60_sentences_fits_the_window_and_nothing_overlaps(famulus, home):
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_pages_fit_the_window_and_nothing_overlaps(famulus, home, width):
     steps = [{"premises": [2 * n, 2 * n + 1], "conclusion": n} for n in range(1, 30)]
     sentences = [f"The sea rose by {n} feet when the Moon stood over the bay." for n in range(60)]
     content = {"sentences": sentences, "readings": {"Q": {"steps": steps}}}
     (home / "long.json").write_text(json.dumps(content))
     assert famulus("argue", "--section", "long.json").returncode == 0
+    assert famulus("triad", "--judge", "oracle").returncode == 0
 
-    with open_page(viewport={"width": 1400, "height": 900}) as page:
-        page.goto(stored(home, "argument.html").as_uri())
+    with open_page(viewport={"width": width, "height": 900}) as page:
+        for path in (*home.glob("runs/triads/*.html"), stored(home, "argument.html")):
+            page.goto(path.as_uri())
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert "oracle, which is no model" in page.inner_text(".caveat")
         boxes = page.eval_on_selector_all(
-            ".card, .test, .mark rect", "all => all.map(e => e.getBoundingClientRect().toJSON())"
+            ".test, .mark rect", "all => all.map(e => e.getBoundingClientRect().toJSON())"
         )
         page.locator("a.mark", has_text="59").click()
         target = page.locator(":target").inner_text()
 
-    assert target.startswith("59 The sea rose by 58 feet")
-    assert max(box["right"] for box in boxes) <= 1400
+    assert "The sea rose by 58 feet" in target
     assert not any(
         a["left"] < b["right"]
         and b["left"] < a["right"]

@@ -1,10 +1,10 @@
 """Splitting a sentence that carries its own inference, at the word that marks it.
 
-The rules split only where the end of a clause is plain. A model as proposer does the rest.
+The rules split only where the end of a clause is plain. A model as proposer may split finer.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from famulus_pipeline.argument.passage import Passage, Sentence
 from famulus_pipeline.corpus.language import languages
@@ -38,17 +38,24 @@ def clauses(text: str, language: str) -> tuple[str, ...]:
         return ()
     found = _FRONTED[language].fullmatch(text) or _BETWEEN[language].fullmatch(text)
     parts = tuple(part.strip(" ,;:.") for part in found.groups() if part) if found else ()
+    if parts and re.search(r", \w+$", parts[0]):
+        return ()  # "..., which, since ...": the reason stands inside a clause.
     least = _MARKERS[language]["fewest_words"]  # Fewer are a phrase and no statement.
     return parts if all(len(part.split()) >= least for part in parts) else ()
 
 
-def open_to_splitting(passage: Passage) -> list[Sentence]:
-    """The statements whose units the file leaves open, and that no reading names as a whole."""
-    named = set().union(*(gold.named for gold in passage.readings.values()))
+def open_to_splitting(passage: Passage, keep: Iterable[str] = ()) -> list[Sentence]:
+    """The statements whose units the file leaves open, the thesis aside.
+
+    A sentence stays as it is if ``keep`` or a reading names it, or one of its units.
+    """
+    named = set(keep).union(*(gold.named for gold in passage.readings.values()))
     return [
         sentence
         for sentence in (*passage.sentences, *passage.distractors)
-        if sentence.units is None and not sentence.dropped and sentence.id not in named
+        if (sentence.units is None or sentence.split_by_us)
+        and not (sentence.dropped or sentence.role == "thesis")
+        and named.isdisjoint(unit.id for unit in sentence.as_units())
     ]
 
 
@@ -68,7 +75,7 @@ def with_units(passage: Passage, units: Mapping[str, tuple[str, ...]]) -> Passag
     def split(sentence: Sentence) -> Sentence:
         if not units.get(sentence.id):
             return sentence
-        parted = sentence.model_copy(update={"units": units[sentence.id]})
+        parted = sentence.model_copy(update={"units": units[sentence.id], "split_by_us": True})
         return parted if taken.isdisjoint(unit.id for unit in parted.as_units()) else sentence
 
     return passage.model_copy(

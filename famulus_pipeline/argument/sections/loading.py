@@ -7,9 +7,11 @@ from pydantic import ValidationError
 
 from famulus_pipeline.argument.example_files import locate
 from famulus_pipeline.argument.passage import Passage
+from famulus_pipeline.argument.sections.harvested import is_private, page_range
 from famulus_pipeline.argument.sections.inferences import split_by_rule
+from famulus_pipeline.argument.sections.plain_text import plain_text
 from famulus_pipeline.argument.sections.published import entailment_tree, microtext
-from famulus_pipeline.argument.sections.sources import is_private, page_range, plain_text
+from famulus_pipeline.argument.sections.roles import with_roles
 from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.files import read_json
 from famulus_pipeline.project.folder import Project
@@ -44,7 +46,7 @@ def load_passage(project: Project, section: Section) -> Passage:
 def checked(content: dict[str, Any], origin: str) -> Passage:
     """The passage with this content, in the shape of a section file."""
     try:
-        passage = split_by_rule(Passage.model_validate(content))
+        passage = split_by_rule(with_roles(Passage.model_validate(content)))
         passage.check_ids()
     except ValidationError as error:
         raise InputError(f"{origin}: {first_fault(error)}.") from error

@@ -12,7 +12,7 @@ from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import read_text
 
 _PROOF_STEP = re.compile(r"((?:(?:sent|int)\d+(?: & )?)+) -> (int\d+|hypothesis)")
-_SUPPORT = ("sup", "exa")
+_SUPPORT, _ATTACK = ("sup", "exa"), ("reb", "und")
 
 
 def entailment_trees(path: Path) -> list[tuple[str, dict[str, Any]]]:
@@ -65,7 +65,7 @@ def _tree(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def microtext(path: Path) -> dict[str, Any]:
-    """One argument graph. Its support is the reading; rebuttals and undercuts are no steps."""
+    """One argument graph. An undercut of a step is read as an attack on the step's premise."""
     try:
         root = parse(read_text(path).encode())
     except UnreadablePageError as error:
@@ -96,12 +96,18 @@ def _arggraph(root: Element) -> dict[str, Any]:
         return [edge["src"], *(premise for more in added for premise in more)]
 
     sources = {edge["src"] for edge in edges}
+    origins = {edge["id"]: edge["src"] for edge in edges}
     gold = {
         "thesis": next((unit for unit in units if unit not in sources), None),
         "steps": [
             {"premises": premises(edge), "conclusion": edge["trg"]}
             for edge in edges
             if edge["type"] in _SUPPORT
+        ],
+        "attacks": [
+            {"premises": premises(edge), "conclusion": origins.get(edge["trg"], edge["trg"])}
+            for edge in edges
+            if edge["type"] in _ATTACK
         ],
     }
     return {

@@ -4,15 +4,15 @@ import re
 
 import orjson
 
-from famulus_pipeline.argument.reconstruction import Argument
+from famulus_pipeline.argument.reconstruction import OUTCOMES, Argument
 
 #: Argdown's inline markup, its comments, and its shortcodes such as ``:heart:`` or ``.v.``.
 _MARKUP = re.compile(r"[\\\[\]<>{}*_#@/]|\.(?=\S+\.)|:(?=\S+:)|^[-+(]")
 
 
 def argdown(argument: Argument) -> str:
-    """The whole document. Linked premises share an argument; convergent sets have one each."""
-    passage, graph = argument.passage, argument.graph
+    """The claimed steps. Linked premises share an argument; convergent sets have one each."""
+    passage, graph = argument.passage, argument.claimed
     title, note = _quoted(passage.title), _quoted(passage.note)
     blocks = [f"===\ntitle: {title}\nabstract: {note}\n===", "# Statements"]
     for id, unit in argument.units.items():
@@ -25,8 +25,15 @@ def argdown(argument: Argument) -> str:
         premises = [_title(premise) for premise in step.premises]
         if step.supplied:
             premises.append(f"[Supplied for step {number}]: {_plain(step.supplied)} #supplied")
+        outcome = OUTCOMES[argument.outcome(step)]
+        if step.kind == "attack":
+            lines = [f"  <+ {premise}" for premise in premises]
+            lines.append(f"  -> {_title(step.conclusion)}")
+            blocks.append("\n".join([f"<Step {number}>: This attack {outcome}.", *lines]))
+            continue
         lines = [f"({place}) {premise}" for place, premise in enumerate(premises, start=1)]
-        lines += ["----", f"({step.size + 1}) {_title(step.conclusion)}"]
+        lines.append("----" if outcome.startswith("holds") else f"--\nThis step {outcome}\n--")
+        lines.append(f"({step.size + 1}) {_title(step.conclusion)}")
         blocks += [f"<Step {number}>", "\n".join(lines)]
     blocks += ["# Excluded"] * bool(argument.excluded)
     blocks += [

@@ -1,27 +1,32 @@
 """An argument as plain text: each conclusion with its premise sets, from the thesis down."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from famulus_pipeline.argument.agreement import ASPECTS
 from famulus_pipeline.argument.graph import Graph
-from famulus_pipeline.argument.reconstruction import Argument
+from famulus_pipeline.argument.reconstruction import OUTCOMES, Argument
 from famulus_pipeline.argument.views.lines import rate, usage_lines
+from famulus_pipeline.logic.steps import Step
 
+NO_STEP = "No step was found."
 _WIDTH = 100
 
 
 def outline(argument: Argument, record: Mapping[str, Any]) -> list[str]:
     """The lines for a terminal. ``record`` has the method, scores and usage."""
-    graph = argument.graph
+    graph = argument.claimed
     lines = [record["title"], *textwrap.wrap(record["note"], _WIDTH), method_line(record)]
     lines += filter(None, [caveat(argument)])
     for node in conclusions(graph):
         heading = "THESIS " if node == graph.thesis else "SIDE CONCLUSION " * (node in graph.sinks)
         lines += ["", *_conclusion(argument, node, heading)]
+    if graph.thesis and not graph.steps_into(graph.thesis):
+        lines += ["", *_unit(argument, graph.thesis, "THESIS ")]
     if not graph.steps:
-        lines += ["", "No premise set was found sufficient, so there is no thesis."]
+        lines += ["", NO_STEP]
     if argument.excluded:
         lines += ["", "EXCLUDED"]
     for id, exclusion in argument.excluded.items():
@@ -61,18 +66,43 @@ def caveat(argument: Argument) -> str | None:
 
 
 def tally(argument: Argument) -> str:
-    """How much was tested and kept."""
-    return (
-        f"Units: {len(argument.units)}. Premise sets tested: {argument.tested.total():,}. "
-        f"Steps kept: {len(argument.graph.steps)}. Units excluded: {len(argument.excluded)}."
+    """How much was tested, and how the claimed steps fared."""
+    outcomes = Counter(map(argument.outcome, argument.claimed.steps))
+    fared = ", ".join(
+        f"{words}: {outcomes[key]}" for key, words in OUTCOMES.items() if outcomes[key]
     )
+    return (
+        f"Units: {len(argument.units)}, excluded: {len(argument.excluded)}. "
+        f"Claimed steps: {len(argument.claimed.steps)}{fared and f' ({fared})'}. "
+        f"Strict steps: {len(argument.strict.steps)}. Sets tested: {argument.tested.total():,}."
+    )
+
+
+def explanation(argument: Argument, claim: Step) -> str:
+    """What the strict test shows of a claimed step, in a sentence."""
+    goal = "rule the conclusion out" if claim.kind == "attack" else "force the conclusion"
+    spare, test = argument.spare(claim), argument.test_of(claim)[1]
+    if test.outcome == "spare":
+        named = " or ".join(spare) or "the supplied premise"
+        return f"The premises {goal}, even without {named}."
+    return {
+        "minimal": f"The premises {goal}, and none is spare.",
+        "insufficient": f"By their meaning alone, the premises do not {goal}.",
+        "opposed": "The premises force the opposite of what the step claims.",
+        "inconsistent": "The premises cannot all be true.",
+        "undecided": "The judge gave no usable answer.",
+    }[test.outcome]
 
 
 def _conclusion(argument: Argument, node: str, heading: str) -> Iterator[str]:
     yield from _unit(argument, node, heading)
-    for number, step in enumerate(argument.graph.steps_into(node)):
-        opening = "and independently from" if number else "follows from"
-        yield f"  {opening}{' these together' if step.size > 1 else ''}:"
+    for step in argument.claimed.steps_into(node):
+        verb = "attacked" if step.kind == "attack" else "supported"
+        together = " these together" if len(step.premises) > 1 else ""
+        spare = f": {' or '.join(argument.spare(step))}" if argument.spare(step) else ""
+        yield f"  {verb} by{together} (the step {OUTCOMES[argument.outcome(step)]}{spare}):"
+        if step.supposing:
+            yield from _entry("    [supposing] ", step.supposing)
         for premise in step.premises:
             yield from _unit(argument, premise, "    ")
         if step.supplied:
@@ -80,8 +110,10 @@ def _conclusion(argument: Argument, node: str, heading: str) -> Iterator[str]:
 
 
 def _unit(argument: Argument, node: str, prefix: str) -> Iterator[str]:
-    equals = " = ".join([node, *argument.graph.restated_by(node)])
-    yield from _entry(f"{prefix}[{equals}] ", argument.units[node].text)
+    equals, unit = " = ".join([node, *argument.claimed.restated_by(node)]), argument.units[node]
+    yield from _entry(
+        f"{prefix}[{equals}] ", f"({unit.lead}) {unit.text}" if unit.lead else unit.text
+    )
 
 
 def _entry(prefix: str, text: str) -> list[str]:
@@ -94,15 +126,15 @@ def _scores(record: Mapping[str, Any]) -> Iterator[str]:
         return
     yield ""
     yield f"AGAINST THE READING {record['method']['reading']}"
-    yield f"  {'':<14}found  gold  shared  precision  recall     F1"
+    yield f"  {'':<16}found  gold  shared  precision  recall     F1"
     for aspect in ASPECTS:
         each = scores[aspect]
         yield (
-            f"  {aspect.replace('_', ' '):<14}{each['found']:>5}{each['gold']:>6}"
+            f"  {aspect.replace('_', ' '):<16}{each['found']:>5}{each['gold']:>6}"
             f"{each['shared']:>8}{rate(each['precision']):>11}{rate(each['recall']):>8}"
             f"{rate(each['f1']):>7}"
         )
     yield (
         f"  The thesis {'agrees' if scores['thesis'] else 'differs'}. "
-        f"The graph is {'' if scores['exact'] else 'not '}exactly the reading's."
+        f"The strict steps are {'' if scores['exact'] else 'not '}exactly the reading's."
     )

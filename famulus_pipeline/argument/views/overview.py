@@ -8,7 +8,7 @@ from famulus_pipeline.argument.views.trees import Branch, trees
 from famulus_pipeline.logic.steps import Step
 
 _PILL_HEIGHT = 24
-_DOT = 7
+_DOT = 10
 _CHARACTER = 7.5
 _GAP = 7
 #: The room between a pill and the next dot.

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from famulus_pipeline.argument.agreement import Agreement
+from famulus_pipeline.argument.graph import arrange_claims
 from famulus_pipeline.argument.reconstruction import Argument
 from famulus_pipeline.logic.steps import Step
 
@@ -12,24 +13,44 @@ RECONSTRUCTED = "reconstructed"
 
 
 def argument_record(argument: Argument) -> dict[str, Any]:
-    """Units with their provenance, steps with their cells, and exclusions with their reasons."""
-    passage, graph = argument.passage, argument.graph
-    provenance = {sentence.id: sentence.provenance for sentence in passage.sentences}
+    """Units with their provenance, both layers with their cells, and the exclusions."""
+    passage, strict = argument.passage, argument.strict
+    sentences = {sentence.id: sentence for sentence in passage.sentences}
     return {
         **passage.model_dump(include={"title", "note", "collection", "private"}),
-        "thesis": graph.thesis,
+        "thesis": argument.claimed.thesis,
         "units": [
             {
                 "id": unit.id,
                 "text": unit.text,
+                "lead": unit.lead,
+                "role": sentences[unit.sentence].role,
                 "sentence": unit.sentence,
                 "span": unit.span,
-                "provenance": provenance[unit.sentence],
+                "provenance": sentences[unit.sentence].provenance,
             }
             for unit in argument.units.values()
         ],
-        "steps": [_step_record(argument, step) for step in graph.steps],
-        "restatements": graph.restatements,
+        "claimed": [
+            {
+                **claim._asdict(),
+                "outcome": argument.outcome(claim),
+                "spare": argument.spare(claim),
+                **_test_record(argument, tested),
+            }
+            for claim, tested in argument.claimed.steps.items()
+        ],
+        "steps": [
+            {
+                **_fields(step),
+                "linked": step.size > 1,
+                "convergent": len(strict.steps_into(step.conclusion)) > 1,
+                "tested_as": _fields(tested),
+                **_test_record(argument, tested),
+            }
+            for step, tested in strict.steps.items()
+        ],
+        "restatements": strict.restatements,
         "excluded": [
             {"id": id, "reason": exclusion.reason, "explanation": str(exclusion)}
             for id, exclusion in argument.excluded.items()
@@ -39,16 +60,13 @@ def argument_record(argument: Argument) -> dict[str, Any]:
     }
 
 
-def _step_record(argument: Argument, step: Step) -> dict[str, Any]:
-    judgement = argument.judgements[step]
-    return {
-        **step._asdict(),
-        "linked": step.size > 1,
-        "convergent": len(argument.graph.steps_into(step.conclusion)) > 1,
-        "tested_as": argument.graph.steps[step]._asdict(),
-        "cells": dict(judgement.known),
-        "rule": judgement.rule,
-    }
+def _fields(step: Step) -> dict[str, Any]:
+    return {name: value for name, value in step._asdict().items() if name != "kind"}
+
+
+def _test_record(argument: Argument, tested: Step) -> dict[str, Any]:
+    judgement = argument.tests[tested].judgement
+    return {"cells": dict(judgement.known), "rule": judgement.rule}
 
 
 def scores_record(agreement: Agreement) -> dict[str, Any]:
@@ -58,14 +76,20 @@ def scores_record(agreement: Agreement) -> dict[str, Any]:
 
 
 def section_record(argument: Argument) -> dict[str, Any]:
-    """The section in the units that were used, with the result as one more reading."""
+    """The section in the units that were used, with the claimed steps as one more reading."""
     section = argument.passage.model_dump(mode="json", exclude_defaults=True)
     for sentence in section["sentences"]:
         sentence.setdefault("units", [])
+        # It would hide from the judges what the user corrects in the text.
+        sentence.pop("reading", None)
+    claimed, strict = argument.claimed, argument.strict
+    # In a reading, units that say the same are one, and no step leads from one to the other.
+    merged = arrange_claims(list(argument.units), claimed.steps, (), strict.stands_for)
     reading = {
         "note": "A reconstruction by famulus-logic.",
-        "thesis": argument.graph.thesis,
-        "steps": [step._asdict() for step in argument.graph.steps],
-        "restatements": argument.graph.restatements,
+        "thesis": claimed.thesis,
+        "steps": [_fields(step) for step in merged.steps if step.kind == "support"],
+        "attacks": [_fields(step) for step in merged.steps if step.kind == "attack"],
+        "restatements": strict.restatements,
     }
     return section | {"readings": section.get("readings", {}) | {RECONSTRUCTED: reading}}

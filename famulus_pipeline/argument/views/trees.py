@@ -18,7 +18,7 @@ class Branch:
 
 def trees(graph: Graph, depth: int) -> list[Branch]:
     """A tree for each sink. What lies more than ``depth`` steps down is continued in another."""
-    drawn: set[str] = set()
+    drawn = set(graph.sinks)  # A declared thesis may be a premise as well.
     roots: list[Branch] = []
     waiting = graph.sinks[::-1]
     while waiting:

@@ -1,64 +1,20 @@
-"""Real material as sections: plain text, and pages of a harvested document."""
+"""Pages of a harvested document as a section."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 import polars as pl
 
-from famulus_pipeline.argument.passage import MAX_CHARACTERS, MAX_SENTENCES
+from famulus_pipeline.argument.passage import MAX_CHARACTERS
 from famulus_pipeline.corpus.declared import choose_collections, declared_collections
-from famulus_pipeline.corpus.language import languages
-from famulus_pipeline.corpus.splitting import split_sentences
 from famulus_pipeline.corpus.store import all_sentences, store_path
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.files import read_text
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.hashing import file_sha256
 
-_BULLET = r"(?:[-*•]|\(?\d{1,3}\)|\d{1,3}\.)[^\S\n]+"
-_LINE = re.compile(rf"(?:{_BULLET})?(\S.*)")
-#: A heading, or lines up to a blank one, a heading, or an item that follows a sentence's end.
-_PARAGRAPH = re.compile(
-    rf"(?:{_BULLET})?(#.*|\S.*(?:(?!(?<=[.:;!?])\n\s*{_BULLET})\n[^\S\n]*[^\s#].*)*)"
-)
 _PAGES = re.compile(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?")
-_FULL_STOP = re.compile(r"\D\.(?!\w)")
-_QUESTION = re.compile(r"\?\W*$")
-_HEADING = re.compile(r"#.*|[^.!?]{,99}[^.!?:;,]|[\W\d]*")
 #: A benchmark can do without such sentences, but an argument may rest on one.
 _POOR_FORM = ("fragment", "debris", "too long", "repeated", "exclamation")
-
-
-def plain_text(path: Path) -> dict[str, Any]:
-    """Every sentence of a text, each with the line on which it starts."""
-    text = read_text(path)
-    if len(text) > MAX_SENTENCES * MAX_CHARACTERS:
-        raise InputError(f"{path} is too long for {MAX_SENTENCES} sentences. Take it in parts.")
-    source = {"path": path.name, "sha256": file_sha256(path)}
-    sentences = [
-        {"text": sentence, "dropped": dropped, "provenance": [source | {"line": line}]}
-        for sentence, line, dropped in _sentences(text)
-    ]
-    return {"title": path.stem, "sentences": sentences}
-
-
-def _sentences(text: str) -> Iterator[tuple[str, int, str | None]]:
-    language = languages([text])[0]
-    line, counted = 1, 0
-    # A text without any full stop is a list, with a statement on each line.
-    prose = _FULL_STOP.search(text)
-    for paragraph in (_PARAGRAPH if prose else _LINE).finditer(text):
-        # A space for each line break keeps the offsets.
-        flowing = paragraph[1].replace("\n", " ")
-        heading = prose and _HEADING.fullmatch(flowing.rstrip())
-        for start, end in [(0, len(flowing))] if heading else split_sentences(flowing, language):
-            line += text.count("\n", counted, paragraph.start(1) + start)
-            counted = paragraph.start(1) + start
-            question = _QUESTION.search(sentence := flowing[start:end])
-            yield sentence, line, "heading" if heading else "question" if question else None
 
 
 def is_private(project: Project, collection: str) -> bool:
@@ -87,7 +43,7 @@ def page_range(
     return {
         "title": f"{collection}, {document}" + (f", pages {pages.strip()}" if pages else ""),
         "collection": collection,
-        "sentences": sentences.select("text", "provenance", dropped=dropped).to_dicts(),
+        "sentences": sentences.select("text", "reading", "provenance", dropped=dropped).to_dicts(),
     }
 
 

@@ -1,5 +1,0 @@
-"""The former home of the judgement."""
-
-from famulus_pipeline.judges.protocol import Judgement
-
-__all__ = ["Judgement"]
