@@ -1,0 +1,1 @@
+"""Ordering classifiers on as few pairs as will settle it."""
