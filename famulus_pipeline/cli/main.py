@@ -16,6 +16,7 @@ from famulus_pipeline.cli.import_gold import import_gold
 from famulus_pipeline.cli.init import init
 from famulus_pipeline.cli.inspect_page import inspect
 from famulus_pipeline.cli.probe import probe
+from famulus_pipeline.cli.race import race
 from famulus_pipeline.cli.refresh import refresh
 from famulus_pipeline.cli.relations import relations
 from famulus_pipeline.cli.report import compare, report
@@ -32,6 +33,7 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "probe": probe,
     "import": import_gold,
     "bench": bench,
+    "race": race,
     "report": report,
     "compare": compare,
     "audit": audit,

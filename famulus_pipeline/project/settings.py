@@ -99,8 +99,10 @@ class Search(Table):
 
     embeddings: str = "sentence-transformers/LaBSE"
     """A model or its folder, used where the nli extra is installed. Empty for words alone."""
+    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    """A cross-encoder or its folder, used beside the embeddings. Empty for none."""
     embed_up_to: Count = 20_000
-    """A search among more sentences than this embeds only the candidates for each claim."""
+    """A search among more sentences than this goes by their tokens, and embeds none of them."""
 
 
 class Section(Table):
