@@ -21,7 +21,7 @@ _UNREADABLE = (
 )
 # A stop after a whole word that ended no sentence: lines are mixed up or lost.
 _RUN_TOGETHER = r"[a-z]{3}\.[A-Z][a-z]|[a-z]{3}(?:en|ed|us|um|ion)\. [a-z]|\. \. [a-z]"
-_NOISE = r"[#|~{}■□•¦@]|\B[\^_]|[\^_](?: |\z)|[a-z][0-9%][a-z]|[bcdfghjklmnpqrstwxz]{9}"
+_NOISE = r"[#|~{}■□•¦@]| [\^_][^\p{L}]|[\^_] |[a-z][0-9%][a-z]|[bcdfghjklmnpqrstwxz]{9}"
 # "Man nehme", "Sehen Sie", "Nehmen wir an", "Es sei".
 _GERMAN_ORDER = (
     r"\A(?:Man (?:[a-zäöüß]+[^t ]e|[a-z]+(?:acht|halt|richt|schütt)e)"

@@ -58,7 +58,9 @@ class Passage:
             self._length += len(self._parts[-1]) - len(last)
         text, boxes = block.text, block.boxes
         if boxes and len(lines := text.split("\n")) == len(boxes):
-            lines = [" ".join(line.split()) for line in lines]
+            # No white space but the plain one is printable.
+            if "  " in (plain := " ".join(lines)) or not plain.isprintable():
+                lines = [" ".join(line.split()) for line in lines]
             start = self._length
             for line in lines:
                 self._starts.append(start)

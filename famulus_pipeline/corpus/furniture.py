@@ -165,7 +165,7 @@ def _top_role(line: str, after: str, near: _Near, numbered: bool, lined: bool) -
 
 
 def _recurs(letters: str, others: list[str]) -> bool:
-    return any(ratio(letters, other) >= _ALIKE for other in others)
+    return letters in others or any(ratio(letters, other) >= _ALIKE for other in others)
 
 
 def _cut_bottom(

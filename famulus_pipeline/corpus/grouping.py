@@ -21,8 +21,10 @@ from famulus_pipeline.corpus.roots import File, Root
 
 # In order of preference: an export often holds the same pages in several formats.
 _PAGE_FOLDERS = ("pages", "page", "gt-page", "alto")
-_FORMAT_FOLDERS = ("pagexml", "xml", "fulltext", "ocr", "hocr", "abbyy", "tei", "pdf", "md")
-_FORMAT_FOLDERS += ("markdown", "txt", "text")
+_FORMAT_FOLDERS = (
+    "pagexml", "xml", "fulltext", "ocr", "hocr", "abbyy", "tei", "pdf", "md", "markdown", "txt",
+    "text",
+)  # fmt: skip
 _EXPORT_FOLDERS = re.compile(r"(?:(?:export_job_)?[0-9]+/)+")
 _ONE_PAGE = re.compile(rb"""<(?:\w+:)?(?:PcGts|alto|page|seite)[\s>]|class=["']ocr_page""")
 _COUNT_FIRST = re.compile(r"0[0-9]{2,}[-_ ]")

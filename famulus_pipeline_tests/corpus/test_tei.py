@@ -25,6 +25,7 @@ OTHER = "Die Erde ist groß."
         "<app><rdgGrp><rdg>sehr</rdg><lem>nicht</lem></rdgGrp></app>",
         "<expan>ni<am>̄</am><ex>cht</ex></expan>",
         "<cit><quote>nicht</quote> <bibl>Buch 2</bibl></cit>",
+        "<abbr>nicht<expan>nicht immer</expan></abbr>",
         "<name><reg>Nirgends</reg>nicht</name>",
         'ni<g ref="char:EOLhyphen"/>\ncht',
         'ni<pc force="weak">-</pc><lb/>cht',

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from lxml import etree
+
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats.overrides import Selection
 from famulus_pipeline.corpus.formats.parsing import Element, local_name
@@ -20,6 +22,7 @@ from famulus_pipeline.corpus.page import HYPHENS, Box, Content, Page
 
 _MODEL = re.compile(r"""model\w{0,20}["']?\s*+[=:]\s*+["']?([^\s;,"']+)""", re.IGNORECASE)
 _BLOCKS = ("{*}TextBlock", "{*}ComposedBlock", "{*}Illustration")
+_STYLED_WORDS = etree.XPath("boolean(//@STYLE[contains(., 'script') or contains(., 'strike')])")
 _HYPHENS = tuple(HYPHENS)
 
 
@@ -54,6 +57,7 @@ class _Reader:
             for looks in root.iterfind("{*}Styles/{*}TextStyle")
             if (style := style_named(looks.get("FONTSTYLE", "")))
         }
+        self._has_styles = bool(self._styles or _STYLED_WORDS(root))
         named = (id_ for ref in root.iter("{*}ElementRef") for id_ in ref.get("REF", "").split())
         self._order = {id_: place for place, id_ in enumerate(named)}
 
@@ -88,11 +92,15 @@ class _Reader:
         return role, path
 
     def _role(self, element: Element, name: str = "") -> str:
+        if not (name or element.get("TAGREFS") or element.get("TYPE")):
+            return page.TEXT
         names = [self._labels.get(tag) for tag in element.get("TAGREFS", "").split()]
         roles = map(region_role, [*names, element.get("TYPE"), name])
         return next((role for role in roles if role != page.TEXT), page.TEXT)
 
     def _style(self, element: Element) -> Style | None:
+        if not self._has_styles:
+            return None
         if (named := element.get("STYLE")) and (style := style_named(named)):
             return style
         references = element.get("STYLEREFS", "").split() if self._styles else ()
@@ -100,9 +108,13 @@ class _Reader:
 
     def _line(self, line: Element, role: str, outer: Style | None) -> Line:
         struck = "struck" in (outer, self._style(line))
-        text, broken = "", False
-        for part in line.iterchildren("{*}String", "{*}HYP"):
-            content = part.get("CONTENT", "")
+        broken = False
+        parts = list(line.iterchildren("{*}String", "{*}HYP"))
+        contents = [part.get("CONTENT", "") for part in parts]
+        # Only the last word can be broken, so on most pages the others need no closer look.
+        plain = 0 if self._has_styles or not all(contents) else max(len(parts) - 2, 0)
+        text = " ".join(contents[:plain])
+        for part, content in zip(parts[plain:], contents[plain:], strict=True):
             if str(part.tag).endswith("HYP"):
                 # Some tools write the hyphen's code, or the hyphen in both places.
                 broken = True

@@ -85,14 +85,14 @@ def _custom_order(element: Element) -> float:
 
 def _region(region: Element, selection: Selection, placed: bool, has_styles: bool) -> Region:
     role, path = _role_and_path(region)
-    numbered = [(_custom_order(line), line) for line in region.iterchildren("{*}TextLine")]
-    numbered.sort(key=lambda pair: pair[0])
-    lines = [_line(line, role, selection, has_styles) for _, line in numbered]
-    ordered = not numbered or numbered[-1][0] < inf
+    elements = list(region.iterchildren("{*}TextLine"))
+    if ordered := all(_custom_order(line) < inf for line in elements):
+        elements.sort(key=_custom_order)
+    lines = [_line(line, role, selection, has_styles) for line in elements]
     # A region around other regions only repeats their text.
     if not any(line.text for line in lines) and not _has_inner_text(region):
         text = _text(region, has_styles) or (UNREAD_FORMULA if role == page.FORMULA else "")
-        whole = Line("", _box(region), selection.role(region, role))
+        whole = Line("", _own(region)[1], selection.role(region, role))
         own = [whole._replace(text=one.strip()) for one in text.splitlines() if one.strip()]
         lines, ordered = (own, True) if own else (lines, ordered)
     if has_styles and _style(region) == "struck":
@@ -134,27 +134,45 @@ def _has_inner_text(region: Element) -> bool:
 
 
 def _line(line: Element, role: str, selection: Selection, has_styles: bool) -> Line:
-    text = _text(line, has_styles)
+    text, box = _own(line)
+    if has_styles or not text:
+        text = _text(line, has_styles)
     if custom := line.get("custom"):
         if "offset" in custom:
             text = _with_tags(text, custom)
         if role == page.TEXT and "structure" in custom:
             role = region_role(_structure(line))
-    return Line(text.strip(), _box(line), selection.role(line, role))
+    return Line(text.strip(), box, selection.role(line, role))
 
 
-def _box(element: Element) -> Box | None:
-    shapes = list(element.iterchildren("{*}Coords", "{*}Baseline"))
-    for shape in shapes:
-        points = shape.get("points") or " ".join(f"{p.get('x')},{p.get('y')}" for p in shape)
-        try:
-            # An outline has dozens of numbers, and this reads them five times as fast as int.
-            numbers = orjson.loads(f"[{','.join(points.split())}]")
-            xs, ys = numbers[::2], numbers[1::2]
-            return box_of((min(xs), min(ys), max(xs), max(ys)))
-        except (ValueError, TypeError):
-            continue
-    return None
+def _own(element: Element) -> tuple[str, Box | None]:
+    """Its own text and its box. Of several texts, the schema makes the lowest ``index`` count."""
+    box, versions = None, []
+    for child in element[:]:
+        name = local_name(child.tag)
+        if name == "TextEquiv":
+            versions.append(child)
+        elif box is None and name in ("Coords", "Baseline"):
+            box = _box(child)
+    if len(versions) > 1:
+        versions.sort(key=_index)
+    for version in versions:
+        # Unicode follows PlainText.
+        for child in version[::-1]:
+            if (text := child.text) and not text.isspace():
+                return text, box
+    return "", box
+
+
+def _box(shape: Element) -> Box | None:
+    points = shape.get("points") or " ".join(f"{p.get('x')},{p.get('y')}" for p in shape)
+    try:
+        # An outline has dozens of numbers, and this reads them five times as fast as int.
+        numbers = orjson.loads(f"[{points.strip().replace(' ', ',')}]")
+        xs, ys = sorted(numbers[::2]), sorted(numbers[1::2])
+        return box_of((xs[0], ys[0], xs[-1], ys[-1]))
+    except (ValueError, TypeError, IndexError):
+        return None
 
 
 def _structure(element: Element) -> str | None:
@@ -187,7 +205,7 @@ def _with_tags(text: str, custom: str) -> str:
 
 def _text(element: Element, has_styles: bool) -> str:
     """Its own text; that of its words or glyphs if it has none, or if one of them has a style."""
-    text = _own_text(element)
+    text = _own(element)[0]
     if not text or (
         has_styles and any(map(_style, element.iterdescendants("{*}Word", "{*}Glyph")))
     ):
@@ -206,19 +224,6 @@ def _style(element: Element) -> Style | None:
     for looks in element.iterchildren("{*}TextStyle"):
         return next((_STYLES[key] for key in _STYLES if looks.get(key) in ("true", "1")), None)
     return None
-
-
-def _own_text(element: Element) -> str:
-    """The text of the lowest ``index``, which the schema makes the main one; else the first."""
-    versions = [child for child in element if str(child.tag).endswith("TextEquiv")]
-    if len(versions) > 1:
-        versions.sort(key=_index)
-    for version in versions:
-        # Unicode follows PlainText.
-        for child in version[::-1]:
-            if (text := child.text) and not text.isspace():
-                return text
-    return ""
 
 
 def _ocr_model(root: Element) -> str | None:

@@ -1,8 +1,10 @@
 """XML as OCR models write it, parsed without touching the network or any other file."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from html.entities import html5
+from typing import Any
 
 from lxml import etree
 
@@ -81,10 +83,12 @@ def parse_html(text: str) -> Element:
     return etree.Element("html") if root is None else root
 
 
-@lru_cache(maxsize=4096)
-def local_name(tag: object) -> str:
-    """A tag or attribute name without namespace or prefix."""
+def _local_name(tag: object) -> str:
     return str(tag).rpartition("}")[2].rpartition(":")[2]
+
+
+#: A tag or attribute name without namespace or prefix.
+local_name: Callable[[Any], str] = lru_cache(maxsize=4096)(_local_name)
 
 
 def _mended(data: bytes) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.page import Block, Box, around, is_closed
@@ -44,10 +44,10 @@ class Region(NamedTuple):
     continues: bool = False
 
 
-def box_of(values: Iterable[str | float | None]) -> Box | None:
+def box_of(values: Iterable[Any]) -> Box | None:
     """Left, top, right and bottom as a box, if they are four numbers."""
     try:
-        left, top, right, bottom = (int(float(value)) for value in values)  # type: ignore[arg-type]
+        left, top, right, bottom = map(int, map(float, values))
     except (TypeError, ValueError, OverflowError):
         return None
     sound = -_LARGEST < left <= right < _LARGEST and -_LARGEST < top <= bottom < _LARGEST
@@ -63,7 +63,8 @@ def size_of(width: str | float | None, height: str | float | None) -> tuple[int,
 def blocks_of(regions: Iterable[Region]) -> list[Block]:
     """The blocks of a page with these regions."""
     found = [_with_lines_in_place(region) for region in regions if region.lines]
-    if not all(region.placed for region in found):
+    is_placed = all(region.placed for region in found)
+    if not is_placed and not _descend(region.lines[0].box for region in found):
         boxes = [around([line.box for line in region.lines]) for region in found]
         found = [found[n] for n in _top_down(boxes, [not region.placed for region in found])]
     if not any(region.typed for region in found):
@@ -73,12 +74,17 @@ def blocks_of(regions: Iterable[Region]) -> list[Block]:
 
 def _with_lines_in_place(region: Region) -> Region:
     lines = region.lines
-    if not region.numbered and len(lines) > 1:
-        lines = [lines[n] for n in _top_down([line.box for line in lines], [True] * len(lines))]
+    if not region.numbered and not _descend(boxes := [line.box for line in lines]):
+        lines = [lines[n] for n in _top_down(boxes, [True] * len(lines))]
     if not region.typed and len(lines) > 3:
         for place in _in_margin(lines):
             lines[place] = lines[place]._replace(role=page.NOTE)
-    return region._replace(lines=lines)
+    return region if lines is region.lines else region._replace(lines=lines)
+
+
+def _descend(boxes: Iterable[Box | None]) -> bool:
+    tops = [box[1] for box in boxes if box]
+    return tops == sorted(tops)
 
 
 def _top_down(boxes: Sequence[Box | None], movable: Sequence[bool]) -> list[int]:
@@ -99,16 +105,18 @@ def _top_down(boxes: Sequence[Box | None], movable: Sequence[bool]) -> list[int]
 
 def _in_margin(lines: Sequence[Line]) -> list[int]:
     """The places of a region's short lines that stand wholly beside its long ones."""
-    width = max(len(line.text) for line in lines)
-    column = [line.box for line in lines if line.box and len(line.text) > 0.7 * width]
+    lengths = [len(line.text) for line in lines]
+    width = max(lengths)
+    short = [(lines[n].box, n) for n, length in enumerate(lengths) if length < 0.5 * width]
+    column = [line.box for line in lines if short and line.box and len(line.text) > 0.7 * width]
     if len(column) < 3:
         return []
     left, right = min(box[0] for box in column), max(box[2] for box in column)
     slack = 0.04 * median(box[2] - box[0] for box in column)
     return [
         place
-        for place, (text, box, role) in enumerate(lines)
-        if box and role == page.TEXT and len(text) < 0.5 * width
+        for box, place in short
+        if box and lines[place].role == page.TEXT
         if (box[0] < left - slack and box[2] < left + slack)
         or (box[0] > right - slack and box[2] > right + slack)
     ]
@@ -117,12 +125,12 @@ def _in_margin(lines: Sequence[Line]) -> list[int]:
 def _mark_foot(regions: list[Region]) -> None:
     """Give their roles to a catchword and to footnotes that have no mark."""
     places = [
-        (region.lines, place, line.text, line.box)
+        (region.lines, place, text, box)
         for region in regions
-        for place, line in enumerate(region.lines)
-        if line.box and line.text and line.role == page.TEXT
+        for place, (text, box, role) in enumerate(region.lines)
+        if box and text and role == page.TEXT
     ]
-    texts, boxes = [text for _, _, text, _ in places], [box for *_, box in places]
+    texts, boxes = [place[2] for place in places], [place[3] for place in places]
     roles = dict.fromkeys(range(_footnote_start(texts, boxes), len(places)), page.NOTE)
     if len(places) > 4 and _is_catchword(texts[-1], boxes[-1], boxes[-5:-1]):
         roles[len(places) - 1] = page.CATCHWORD

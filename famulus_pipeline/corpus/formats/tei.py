@@ -53,6 +53,7 @@ _DIVISIONS |= dict.fromkeys(("notes", "footnotes", "endnotes", "apparatus"), pag
 _DIVISIONS |= {"bibliography": page.LIST, "references": page.LIST}
 _FURNITURE = (page.RUNNING_HEAD, page.PAGE_NUMBER, page.CATCHWORD, page.SIGNATURE, page.FOOTER)
 _PAGE_NUMBER_TYPES = ("pagenum", "pagenumber", "page-number", "pag", "num", "folio", "page")
+_GLOSSES = {"reg": "name", "expan": "abbr"}
 _SCANS = ("{*}facsimile", "{*}sourceDoc")
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _DIVISION = re.compile(r"div[0-7]?")
@@ -62,7 +63,7 @@ _LINE_END = re.compile("EOL(?:un)?hyphen")
 
 def describe(element: Element) -> tuple[str, str, str | None]:
     """An element's lower-case name, its step in a path, and its role if that is known."""
-    name, step, role = _by_name(element.tag)
+    name, step, role = _by_name(local_name(element.tag))
     if role is not None:
         return name, step, role
     kind = element.get("type", "")
@@ -88,8 +89,7 @@ def describe(element: Element) -> tuple[str, str, str | None]:
 
 
 @lru_cache(maxsize=1024)
-def _by_name(tag: object) -> tuple[str, str, str | None]:
-    step = local_name(tag)
+def _by_name(step: str) -> tuple[str, str, str | None]:
     return step.lower(), step, _ROLES.get(step.lower())
 
 
@@ -157,7 +157,7 @@ def _strike_spans(root: Element) -> None:
 
 
 def _resolve_variants(root: Element) -> None:
-    for element in list(root.iter("{*}subst", "{*}app", "{*}reg", "{*}am", "{*}cit")):
+    for element in list(root.iter("{*}subst", "{*}app", "{*}reg", "{*}am", "{*}expan", "{*}cit")):
         name, parent = local_name(element.tag), element.getparent()
         outer = "" if parent is None else local_name(parent.tag)
         if name == "subst":  # It holds no text of its own, so its spaces only lay out the file.
@@ -171,17 +171,17 @@ def _resolve_variants(root: Element) -> None:
         elif name == "cit":
             for source in element.iterchildren("{*}bibl"):
                 source.tag = "note"
-        elif (name, outer) == ("am", "expan") or (name == "reg" and _glosses_name(element)):
+        elif (name, outer) == ("am", "expan") or (name in _GLOSSES and _is_gloss(element)):
             element.tag = "surplus"
     etree.strip_tags(root, "{*}rdgGrp")
 
 
-def _glosses_name(reg: Element) -> bool:
-    """As in ``<name><reg>Roma [12.5, 41.9]</reg>Romam</name>``."""
-    name = reg.getparent()
-    if name is None or not local_name(name.tag).lower().endswith("name"):
+def _is_gloss(element: Element) -> bool:
+    """As in ``<name><reg>Roma</reg>Romam</name>`` and ``<abbr>M.<expan>Marcus</expan></abbr>``."""
+    word = element.getparent()
+    if word is None or not local_name(word.tag).lower().endswith(_GLOSSES[local_name(element.tag)]):
         return False
-    return len(name) > 1 or bool((name.text or "").strip() or (reg.tail or "").strip())
+    return len(word) > 1 or bool((word.text or "").strip() or (element.tail or "").strip())
 
 
 def _resolve_characters(root: Element) -> None:

@@ -48,12 +48,13 @@ def described_work(root: Element) -> Work:
 
 
 def page_work(root: Element) -> Work:
-    """The work that a page names in its ``meta`` elements or in attributes of its root."""
+    """The work that a page names in attributes of its root, or HTML in its ``meta`` elements."""
+    if local_name(root.tag) != "html":
+        # On a page, a date is as likely that of its transcription.
+        own = [(key, value) for key, value in root.items() if key in ("author", "title", "year")]
+        return work_of(own) if own else Work()
     named = root.iterfind("{*}head/{*}meta[@name]")
-    found = work_of((meta.get("name", ""), meta.get("content", "")) for meta in named)
-    # On a page, a date is as likely that of its transcription.
-    own = work_of((key, value) for key, value in root.items() if key in ("author", "title", "year"))
-    return found.completed(own)
+    return work_of((meta.get("name", ""), meta.get("content", "")) for meta in named)
 
 
 def tei_work(header: Element) -> Work:
