@@ -94,7 +94,8 @@ class AnswerCache:
             "INSERT INTO results VALUES (?, ?, ?)"
             " ON CONFLICT (purpose, key) DO UPDATE SET text = excluded.text"
         )
-        self.database.write_all((upsert, [(purpose, *item) for item in texts.items()]))
+        rows = [(purpose, *item) for item in texts.items()]
+        self.database.write_all((upsert, rows), durable=False)
 
     def count(self, purpose: str) -> int:
         """How many answers and results are kept for this purpose."""

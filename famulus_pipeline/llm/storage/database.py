@@ -46,8 +46,8 @@ class Database(ABC):
         """Run and commit a statement, and tell how many rows it changed."""
 
     @abstractmethod
-    def write_all(self, *statements: Statement) -> None:
-        """Run these statements in one transaction, which a power cut cannot undo."""
+    def write_all(self, *statements: Statement, durable: bool = True) -> None:
+        """Run these statements in one transaction. If ``durable``, not even a power cut undoes it."""
 
     @abstractmethod
     def close(self) -> None:

@@ -123,7 +123,7 @@ class PostgresDatabase(Database):
     def write(self, statement: str, *values: object) -> int:
         return self._link.run(lambda c: c.execute(_sql(statement), _stored(values)).rowcount)
 
-    def write_all(self, *statements: Statement) -> None:
+    def write_all(self, *statements: Statement, durable: bool = True) -> None:
         def transaction(connection: _Connection) -> None:
             with connection.transaction():
                 for statement, rows in statements:

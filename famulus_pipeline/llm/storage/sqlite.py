@@ -44,9 +44,9 @@ class SqliteDatabase(Database):
         with self._opened() as connection:
             return connection.execute(statement, values).rowcount
 
-    def write_all(self, *statements: Statement) -> None:
+    def write_all(self, *statements: Statement, durable: bool = True) -> None:
         with self._opened() as connection:
-            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 for statement, rows in statements:
