@@ -18,8 +18,9 @@ from famulus_pipeline.frozen.run_files import RunFiles
 from famulus_pipeline.frozen.scrubbing import Scrubber
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.manifest import Partition
-from famulus_pipeline.pipeline.stage import State
 from famulus_pipeline.pipeline.stages.results import LEADERBOARD, about
+from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.pipeline.summaries import boards_of, sentences_of
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.files import json_bytes, replacing
 from famulus_pipeline.project.folder import SETTINGS_FILE, Project
@@ -102,13 +103,12 @@ def _members(state: State, name: str) -> Iterator[Member]:
 
 
 def _source(state: State, name: str) -> Mapping[str, Any]:
-    summary = state.summary(Partition("sentences", name))
+    summary = sentences_of(state, name)
     return {
         "pages": summary.get("stats", {}).get("pages"),
         "sentences": summary.get("sentences"),
         "languages": summary.get("languages", {}),
         "benchmark_sha256": {
-            board: of["benchmark_sha256"]
-            for board, of in state.summary(Partition("benchmark", name)).get("boards", {}).items()
+            board: of["benchmark_sha256"] for board, of in boards_of(state, name).items()
         },
     }

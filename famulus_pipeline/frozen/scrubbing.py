@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from famulus_pipeline.llm.models import PROVIDERS
-from famulus_pipeline.pipeline.stage import State
+from famulus_pipeline.pipeline.state import State
 
 _PATH = re.compile(r"(?<![\w./])~?/(?:[^/\s\"']+/)+([^/\s\"']*)")
 #: Local servers take any word as a key. A short one would match ordinary text, and is no secret.

@@ -18,7 +18,7 @@ class Wording:
     def __call__(self, key: str, /, **values: object) -> str:
         """A phrase with its gaps filled. Counts among the values get their thousands marked."""
         shown = {k: self.number(v) if isinstance(v, int) else v for k, v in values.items()}
-        return self._phrases.get(key, key.replace("_", " ")).format(**shown)
+        return self._phrases[key].format(**shown)
 
     def number(self, value: float, digits: int = 0) -> str:
         """A number with this language's marks."""

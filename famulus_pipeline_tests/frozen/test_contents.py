@@ -71,6 +71,23 @@ def test_the_datasheet_counts_the_sentences_of_the_board_not_of_the_harvest(home
     assert "| kepler | construction from rules | 3 |" in files["DATASHEET.md"]
 
 
+def test_corrected_scores_lead_in_it_and_come_out_again(home, call):
+    call("refresh")
+    call("audit", "--sample", "40")
+    audit = home / "runs/audit.jsonl"
+    audit.write_text(
+        audit.read_text("utf-8").replace('"verdict": ""', '"verdict": "independent"'), "utf-8"
+    )
+    call("audit", "--apply")
+    call("refresh")
+    call("freeze", "paper")
+    assert (
+        "| rank | classifier | corrected macro F1 |"
+        in texts_in(home / "frozen/paper.zip")["DATASHEET.md"]
+    )
+    assert call("report", "--frozen", "frozen/paper.zip").stdout == call("report").stdout
+
+
 @pytest.fixture
 def of_0_1_0(home):
     with zipfile.ZipFile(Path(__file__).parents[1] / "stored" / "format-1.zip") as stored:

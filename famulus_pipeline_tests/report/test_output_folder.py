@@ -75,10 +75,9 @@ def test_a_collection_that_turns_private_leaves_every_report(built, famulus):
     declare(built, SETTINGS + "[collections.kirch]\nprivate = true\n")
     # No page can be read, so nothing but the reports can be rebuilt.
     (built / "archive").rename(built / "unplugged")
-    famulus("refresh")
+    call = famulus("refresh")
     assert not any(sentence in passed_on(built) for sentence in secret)
-    (warning,) = withdraw_text(Project.open(built, {}), ["kirch"])
-    assert warning.startswith("frozen/public.zip was frozen while kirch was public")
+    assert "frozen/public.zip was frozen while kirch was public" in " ".join(call.stderr.split())
     assert (built / "frozen/public.zip").read_bytes() == frozen
 
 
