@@ -1,8 +1,8 @@
 """famulus-logic: which classifier can be trusted to judge logical relations between sentences?
 
 >>> import famulus_pipeline as famulus
->>> famulus.refresh().select("board", "classifier", "macro_f1")  # doctest: +ELLIPSIS
-shape: ...
+>>> famulus.refresh().filter(board="constructed", rank=1)["classifier"].item()
+'fast'
 
 Every function works on the project in the current folder, unless it is given another as
 ``project``. A name's module is loaded when the name is first used, so the import is instant.
@@ -15,15 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from famulus_pipeline.api.building import bench, harvest, probe, refresh
-    from famulus_pipeline.api.reading import (
-        compare,
-        leaderboard,
-        open_project,
-        predictions,
-        sentences,
-    )
-    from famulus_pipeline.api.using import argue, ask
+    from famulus_pipeline.api.reading import compare, leaderboard, predictions, sentences
+    from famulus_pipeline.argument.api import argue
+    from famulus_pipeline.ask.asking import ask
     from famulus_pipeline.project.errors import FamulusError
+    from famulus_pipeline.project.folder import open_project
+    from famulus_pipeline.race.racing import race
 
 __all__ = [
     "FamulusError",
@@ -36,13 +33,18 @@ __all__ = [
     "open_project",
     "predictions",
     "probe",
+    "race",
     "refresh",
     "sentences",
 ]
 _HOMES = {
     "FamulusError": "project.errors",
     **dict.fromkeys(["bench", "harvest", "probe", "refresh"], "api.building"),
-    **dict.fromkeys(["argue", "ask"], "api.using"),
+    **dict.fromkeys(["compare", "leaderboard", "predictions", "sentences"], "api.reading"),
+    "argue": "argument.api",
+    "ask": "ask.asking",
+    "open_project": "project.folder",
+    "race": "race.racing",
 }
 
 
@@ -50,10 +52,10 @@ class _Package(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.reading')}"), name)
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        # Importing the subpackage `ask` would otherwise put it in the place of the function.
+        # Importing the subpackage `ask` or `race` would put it in the place of the function.
         if not (name in __all__ and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 

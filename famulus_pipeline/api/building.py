@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from famulus_pipeline.api.declaring import declare_and_build, default_listener
-from famulus_pipeline.api.reading import Where, leaderboard, open_project, sentences
+from famulus_pipeline.api.reading import leaderboard, sentences
 from famulus_pipeline.gold.verdicts import read_verdicts
 from famulus_pipeline.gold.written_store import drop_probes
 from famulus_pipeline.pipeline.dry_run import Plan, plan
@@ -24,7 +24,7 @@ from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.stages.exports import keep_edits
 from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.folder import SETTINGS_FILE
+from famulus_pipeline.project.folder import SETTINGS_FILE, Where, open_project
 from famulus_pipeline.review.agreement import disagreement_notice
 
 if TYPE_CHECKING:

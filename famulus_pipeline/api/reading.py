@@ -1,42 +1,11 @@
 """Reading a project's results as polars frames. Nothing here builds, or loads Dagster."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.folder import Where, open_project
 
 if TYPE_CHECKING:
     import polars as pl
-
-#: A project, or its folder. None is the one in ``FAMULUS_HOME``, or else the current folder.
-Where = Project | Path | str | None
-
-
-def open_project(folder: Where = None) -> Project:
-    """Read a project's settings and its ``.env``.
-
-    Parameters
-    ----------
-    folder
-        By default the one in ``FAMULUS_HOME``, or else the current folder.
-
-    Returns
-    -------
-    Project
-        With ``home``, ``settings``, and the paths ``data`` and ``runs``.
-
-    Examples
-    --------
-    >>> import famulus_pipeline as famulus
-    >>> famulus.open_project().settings.task.seed
-    0
-    """
-    if isinstance(folder, Project):
-        return folder.reopened()
-    if folder and not Path(folder).expanduser().is_dir():
-        raise InputError(f"There is no folder {folder}.")
-    return Project.open(folder)
 
 
 def leaderboard(*, project: Where = None) -> "pl.DataFrame":

@@ -28,9 +28,14 @@ def terminal_listener(
     """Shows progress and messages on standard error, and asks before spending much."""
     from famulus_pipeline.pipeline.listener import Listener
 
-    asks = not yes and sys.stdin.isatty() and sys.stderr.isatty()
+    asks = not yes and at_terminal()
     with progress_bars() as bars:
         yield Listener(bars, say, confirm_spending if asks else None, show)
+
+
+def at_terminal() -> bool:
+    """Whether there is a person to see a question and answer it."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def confirm_spending(estimate: "Estimate") -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from famulus_pipeline.argument.storage import move_private_arguments
 from famulus_pipeline.corpus.declared import unchecked_collections
 from famulus_pipeline.corpus.inventory import (
     inventory_file,
@@ -41,6 +42,8 @@ def protect(project: Project, tell: Tell) -> Project:
             place_probes(project, name, private=collection.private)
         if collection.private and collection.gold:
             project = _hide_import(project, name, collection.gold)
+    for name in turned:
+        move_private_arguments(project, name)
     move_private_verdicts(project)
     for name in misplaced:
         save_inventory(project, load_inventory(project, name), private=collections[name].private)

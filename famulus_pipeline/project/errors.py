@@ -14,7 +14,17 @@ if TYPE_CHECKING:
 
 
 class FamulusError(Exception):
-    """A failure with a known cause."""
+    """A failure with a known cause. Its message gives the cause, and then the remedy.
+
+    Examples
+    --------
+    >>> import famulus_pipeline as famulus
+    >>> try:
+    ...     famulus.open_project("nowhere")
+    ... except famulus.FamulusError as error:
+    ...     print(error)
+    There is no folder nowhere.
+    """
 
     exit_code = 1
 

@@ -74,6 +74,36 @@ class Project:
         return self.home / ".famulus"
 
 
+#: A project, or its folder. None is the one in ``FAMULUS_HOME``, or else the current folder.
+Where = Project | Path | str | None
+
+
+def open_project(folder: Where = None) -> Project:
+    """Read a project's settings and its ``.env``.
+
+    Parameters
+    ----------
+    folder
+        By default the one in ``FAMULUS_HOME``, or else the current folder.
+
+    Returns
+    -------
+    Project
+        With ``home``, ``settings``, and the paths ``data`` and ``runs``.
+
+    Examples
+    --------
+    >>> import famulus_pipeline as famulus
+    >>> famulus.open_project().settings.task.seed
+    0
+    """
+    if isinstance(folder, Project):
+        return folder.reopened()
+    if folder and not Path(folder).expanduser().is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    return Project.open(folder)
+
+
 def _settings_in(home: Path) -> Settings:
     path = home / SETTINGS_FILE
     return parse_settings(read_text(path) if path.exists() else "", path)
