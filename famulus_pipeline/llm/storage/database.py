@@ -47,7 +47,7 @@ class Database(ABC):
 
     @abstractmethod
     def write_all(self, *statements: Statement, durable: bool = True) -> None:
-        """Run these statements in one transaction. If ``durable``, not even a power cut undoes it."""
+        """Run these statements in one transaction. A ``durable`` one outlasts a power cut."""
 
     @abstractmethod
     def close(self) -> None:
