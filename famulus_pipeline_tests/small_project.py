@@ -115,10 +115,10 @@ def evidence_of(project):
     return Evidence.gather(project, declared_collections(project), runs)
 
 
-def find_hits(project, claim):
+def find_hits(project, claim, document="book0"):
     """Record three passages as ``ask`` does."""
     found = {"probe": claim, "predicted": "equivalent|entails", "classifier": "lexical"}
-    passages = load_table(project, "notes", "sample").head(3)
+    passages = load_table(project, "notes", "sample").filter(document=document).head(3)
     record_hits(project, passages.with_columns(**{n: pl.lit(v) for n, v in found.items()}))
 
 

@@ -1,16 +1,17 @@
 """The review page's server. It listens on loopback, and answers only its own page."""
 
+import asyncio
 import os
 import secrets
 import socket
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import uvicorn
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -79,7 +80,12 @@ class ReviewServer:
             f"/{p.name}": p.read_text("utf-8") for p in Path(__file__).with_name("page").iterdir()
         }
         page["/base.css"] = stylesheet()
-        project = session.project
+        project, reader = session.project, ThreadPoolExecutor(1)
+
+        def aside(read: Callable[..., Any], *arguments: object) -> Awaitable[Any]:
+            """The archive can be slow, and must not hold up a verdict. PDFium allows one thread."""
+            return asyncio.wrap_future(reader.submit(read, *arguments))
+
         routes = [
             *(_file(path, text) for path, text in page.items()),
             self._call("/setup", Place, lambda _: session.setup()),
@@ -88,14 +94,11 @@ class ReviewServer:
             self._call("/note", Note, session.note),
             self._call("/undo", Call, session.undo),
             self._call("/finish", Place, lambda _: self.finish()),
-            # Reading from the archive can be slow, and must not hold up a verdict.
-            self._call(
-                "/source", Place, lambda at: run_in_threadpool(source_of, project, session.pair(at))
-            ),
+            self._call("/source", Place, lambda at: aside(source_of, project, session.pair(at))),
             self._call(
                 "/scan",
                 _Scan,
-                lambda at: run_in_threadpool(scan, project, session.pair(at), at.page),
+                lambda at: aside(scan, project, session.pair(at), at.page),
             ),
         ]
         handlers: Mapping[Any, Any] = dict.fromkeys(

@@ -1,5 +1,7 @@
 """The review page in Chromium."""
 
+import re
+import shutil
 import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -8,11 +10,12 @@ import pytest
 
 from famulus_pipeline.gold.verdicts import current_notes, current_verdicts, read_verdicts
 from famulus_pipeline_tests.browser import open_page
-from famulus_pipeline_tests.small_project import HOSTILE, find_hits, serving
+from famulus_pipeline_tests.small_project import HOSTILE, find_hits, rebuild_gold, serving
 
 pytestmark = pytest.mark.browser
 
 LAPTOP, PHONE = {"width": 1366, "height": 657}, {"width": 390, "height": 760}
+LINES = ["Wer weiß?", "Der Regen fiel die ganze Nacht", "auf das Dach der Sternwarte."]
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +87,31 @@ def texts(page):
 
 def statuses(project):
     return {pair: v.gold_status for pair, v in current_verdicts(read_verdicts(project)).items()}
+
+
+def write_scanned_page(path):
+    """PAGE XML and its picture, 1,000 units square, with a line at every 100."""
+    from PIL import Image
+
+    tops = iter(range(100, 1000, 100))
+
+    def region(kind, *lines):
+        inside = "".join(
+            f'<TextLine><Coords points="100,{top} 900,{top + 50}"/>'
+            f"<TextEquiv><Unicode>{line}</Unicode></TextEquiv></TextLine>"
+            for line, top in zip(lines, tops, strict=False)
+        )
+        return f'<TextRegion id="{kind}" type="{kind}">{inside}</TextRegion>'
+
+    regions = region("page-number", "23") + region("heading", "Vom Wetter")
+    path.parent.mkdir()
+    path.write_text(
+        '<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">'
+        '<Page imageFilename="scan.png" imageWidth="1000" imageHeight="1000">'
+        f"{regions}{region('paragraph', *LINES)}</Page></PcGts>",
+        encoding="utf-8",
+    )
+    Image.new("L", (500, 500), 255).save(path.with_name("scan.png"))
 
 
 @contextmanager
@@ -254,6 +282,35 @@ def test_the_buttons_are_in_view_however_long_the_pair_is(page, expect, window):
     for control in page.locator(always).all():
         expect(control).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") == window["width"]
+
+
+def test_the_source_is_the_whole_page_and_its_scan(project, open_tab, expect):
+    write_scanned_page(project.home / "pages/notes/scanned/page_0007.xml")
+    rebuild_gold(project)
+    find_hits(project, "Es regnete.", document="scanned")
+    with serving(project) as server:
+        page = open_tab(server.url)
+        press(page, "s")
+        expect(page.locator("#source")).to_have_text("notes · scanned · p. 23 (scan 7)")
+        expect(page.locator("#context .quote")).to_have_text(
+            ["page number, not read 23", re.compile("Vom Wetter"), " ".join(LINES)]
+        )
+        expect(page.locator("#context mark")).to_have_text(" ".join(LINES[1:]))
+        page.get_by_role("button", name="Scan").click()
+        expect(page.locator(".outline")).to_have_count(2)
+        scan, line = (
+            page.locator("figure img").bounding_box(),
+            page.locator("#marked").bounding_box(),
+        )
+        assert (line["y"] - scan["y"]) / scan["height"] == pytest.approx(0.4, abs=0.01)
+        assert line["width"] / scan["width"] == pytest.approx(0.8, abs=0.01)
+
+        shutil.rmtree(project.home / "pages")
+        page.reload()
+        expect(page.locator("#sentence")).not_to_be_empty()
+        press(page, "s")
+        expect(page.locator(".problem")).to_contain_text("Mount the drive")
+        expect(page.locator("#context mark")).to_have_text(" ".join(LINES[1:]))
 
 
 def test_characters_of_old_prints_come_from_the_pages_own_font(page):
