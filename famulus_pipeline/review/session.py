@@ -145,7 +145,9 @@ class ReviewSession:
                 add_verdicts(self.project, [line])
                 verdicts.append(line)
         earlier = histories(verdicts[: verdicts.index(line)]).get(line.pair, [])
-        undone = next(each for each in reversed(earlier) if each.gold == line.former)
+        undone = next(
+            v for v in reversed(earlier) if (v.author, v.gold) == (line.author, line.former)
+        )
         pairs = self._list(_list_name(undone))
         index = list(map(texts_of, pairs.pairs)).index(line.pair)
         view = self._view(Progress(pairs, verdicts, self._reviewer), index)
@@ -196,9 +198,11 @@ class ReviewSession:
 
     def _undoable(self, verdicts: Sequence[Verdict], call: str) -> Verdict:
         tab = call.partition("/")[0] + "/"
+        live = (verdict for history in histories(verdicts).values() for verdict in history)
+        latest = {verdict.pair: verdict for verdict in given_by(live, self._reviewer)}
         candidates = [
             (in_tab, verdict.time, verdict)
-            for verdict in current_verdicts(given_by(verdicts, self._reviewer)).values()
+            for verdict in latest.values()
             for in_tab in [(verdict.call or "").startswith(tab)]
             if verdict.origin in (*ORIGINS.values(), "sample")
             and verdict.seal is None
