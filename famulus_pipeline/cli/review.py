@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from famulus_pipeline.cli.terminal import say
-from famulus_pipeline.project.errors import FamulusError, InputError, UnfinishedError
+from famulus_pipeline.project.errors import InputError, UnfinishedError
 
 if TYPE_CHECKING:
-    from famulus_pipeline.pipeline.manifest import Partition
-    from famulus_pipeline.pipeline.stage import State
     from famulus_pipeline.project.folder import Project
     from famulus_pipeline.review.evidence import Evidence
 
@@ -198,13 +196,14 @@ def _evidence(
     from famulus_pipeline.gold.verdicts import move_private_verdicts
     from famulus_pipeline.pipeline.graph import read_state
     from famulus_pipeline.pipeline.stages.exports import keep_edits
+    from famulus_pipeline.pipeline.summaries import boards_of
     from famulus_pipeline.report.leaderboard import LEADERBOARD_FILE, read_leaderboard, runs_named
     from famulus_pipeline.review.evidence import Evidence
     from famulus_pipeline.runs.store import load_run
 
     state = read_state(project)
     built = [each for each in state.partitions("benchmark") if state.intact(each)]
-    if needs_benchmark and not any(state.summary(each)["boards"] for each in built):
+    if needs_benchmark and not any(boards_of(state, each.key) for each in built):
         raise InputError("There is no benchmark to review yet. Run `famulus-logic refresh`.")
     move_private_verdicts(project)
     if edits := keep_edits(state):
@@ -230,7 +229,6 @@ def _rescore(project: "Project") -> None:
 
     state = read_state(project)
     targets = [each for each in state.partitions("benchmark") if state.manifest(each)]
-    targets += [each for each in state.partitions("runs") if _predictions_hold(state, each)]
     if not any(state.why_stale(each) for each in (*targets, *RESULTS)):
         print_results(state)
         return
@@ -240,14 +238,3 @@ def _rescore(project: "Project") -> None:
         outcome.raise_if_incomplete()
     if outcome.failures:
         say("The verdicts are saved. Other work is unfinished; `famulus-logic refresh` goes on.")
-
-
-def _predictions_hold(state: "State", run: "Partition") -> bool:
-    """Whether the run is stale, if at all, only in how it is scored."""
-    if not (manifest := state.manifest(run)) or not state.intact(run):
-        return False
-    try:
-        changed = dict(state.fingerprint(run).items() - manifest.inputs.items())
-    except FamulusError:
-        return False
-    return changed.keys() <= {"gold", "code"}

@@ -143,9 +143,6 @@ def current_verdicts(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
     return {pair: history[-1] for pair, history in histories(verdicts).items()}
 
 
-standing = current_verdicts
-
-
 def blind_verdicts(verdicts: Iterable[Verdict]) -> dict[Texts, Verdict]:
     """The latest blind verdict on each pair. Nothing done after seeing the gold changes it."""
     return current_verdicts(verdict for verdict in verdicts if verdict.blind)
