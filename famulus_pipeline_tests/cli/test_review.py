@@ -84,7 +84,7 @@ def test_unanswered_requests_are_not_asked_and_do_not_fail_the_apply(project, se
     write_lines(audit_file(project), [row | {"verdict": "ok"} for row in audit_rows(project)])
     done = famulus("audit", "--apply")
     assert (done.returncode, len(server.calls)) == (0, 3)
-    assert "Other work is unfinished" in done.stderr and "Before and after" in done.stdout
+    assert "llm:judge waits" in done.stdout and "Before and after" in done.stdout
 
 
 def test_audit_of_a_run_lists_just_its_disagreements(project, famulus):
