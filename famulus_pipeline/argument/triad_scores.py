@@ -30,31 +30,26 @@ def answer_records(
     triads: Sequence[Triad], judgements: Sequence[Judgement]
 ) -> list[dict[str, Any]]:
     """Each triad with its gold and its answer. Cells are given as ``cell: is impossible``."""
-    return identified(
-        [
-            {
-                "id": triad.id or str(number),
-                **triad.model_dump(include={"a", "b", "c"}),
-                "gold": triad.gold,
-                "gold_cells": triad.gold_cells,
-                "predicted": predicted(judgement),
-                "cells": dict(judgement.known),
-                "rule": judgement.rule,
-            }
-            for number, (triad, judgement) in enumerate(
-                zip(triads, judgements, strict=True), start=1
-            )
-        ]
-    )
+    answers = [
+        {
+            "id": triad.id or str(number),
+            **triad.model_dump(include={"a", "b", "c"}),
+            "gold": triad.gold,
+            "gold_cells": triad.gold_cells,
+            "predicted": predicted(judgement),
+            "cells": dict(judgement.known),
+            "rule": judgement.rule,
+        }
+        for number, (triad, judgement) in enumerate(zip(triads, judgements, strict=True), start=1)
+    ]
+    return identified(answers)
 
 
 def triad_items(answers: Sequence[Mapping[str, Any]]) -> Items:
     """Answer records as the scorer takes them."""
     if answers and "key" not in answers[0]:  # Stored by release 0.1.0.
         answers = identified(answers)
-    columns = (
-        [answer[name] for answer in answers] for name in ("gold", "predicted", "group", "key")
-    )
+    columns = ([a[name] for a in answers] for name in ("gold", "predicted", "group", "key"))
     return items_of(list(TRIAD_LABELS), *columns)
 
 

@@ -28,7 +28,24 @@ FAMILY_LABELS = {
 
 
 def score(predictions: pl.DataFrame, classes: Sequence[str]) -> Metrics:
-    """The metrics of a PREDICTIONS frame whose gold tells these classes apart."""
+    """All metrics of some predictions.
+
+    Parameters
+    ----------
+    predictions
+        A run's ``PREDICTIONS``, or some of their rows.
+    classes
+        The classes that the gold tells apart, as the run's record has them.
+
+    Returns
+    -------
+    dict
+        Each score by name, their ``intervals``, the matrices and the slices.
+
+    Examples
+    --------
+    >>> score(load_predictions(runs, record), record.classes)["macro_f1"]  # doctest: +SKIP
+    """
     return full_metrics(Outcomes.of(predictions, classes))
 
 
@@ -134,13 +151,9 @@ def _slices(outcomes: Outcomes, facet: str) -> Metrics:
 def _slice(outcomes: Outcomes, *, one_label: bool) -> Metrics:
     """Macro F1 is left out where a slice tends to have one gold label."""
     groups = Groups(outcomes.group)
-    estimates = {
-        name: measures.rate(hits, cases, groups)
-        for name, hits, cases in chain(
-            measures.label_rates(outcomes), measures.pair_rates(outcomes)
-        )
-        if name in ("accuracy", "trap_rate")
-    }
+    rates = chain(measures.label_rates(outcomes), measures.pair_rates(outcomes))
+    shown = (rate for rate in rates if rate[0] in ("accuracy", "trap_rate"))
+    estimates = {name: measures.rate(hits, cases, groups) for name, hits, cases in shown}
     if not one_label:
         estimates["macro_f1"] = measures.agreement(outcomes, groups)["macro_f1"]
     return {"pairs": len(outcomes), **_with_intervals(estimates.items())}

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -68,3 +69,9 @@ def test_report_ranks_triad_runs_without_a_refresh(run, tmp_path, make_project, 
     shutil.copytree(tmp_path / "triads", make_project().runs / "triads")
     (ranking,) = json.loads(famulus("report", "--json").stdout)["triads"]
     assert [row["classifier"] for row in ranking["rows"]] == ["good", "poor"]
+
+
+def test_triad_prints_its_scores_with_intervals(make_project, famulus):
+    make_project()
+    printed = famulus("triad", "--judge", "oracle").stdout
+    assert re.search(r"Accuracy +1\.000 \[0\.9\d+, 1\.000\]", printed)

@@ -8,6 +8,7 @@ from famulus_pipeline.logic.relations import UNANSWERED
 from famulus_pipeline.logic.support import TRIAD_LABELS
 
 _HEADLINES = {
+    "macro_f1": "Macro F1",
     "accuracy": "Accuracy",
     "coverage": "Answered",
     "accuracy_answered": "Accuracy on those",
@@ -23,11 +24,20 @@ def triad_summary(run: Mapping[str, Any]) -> list[str]:
         lines += [
             "",
             f"Triads with gold: {metrics['scored']}",
-            *(f"{name:<22}{rate(metrics[key])}" for key, name in _HEADLINES.items()),
+            *_scores(metrics),
             *_matrix(metrics),
             *_cells(metrics),
         ]
     return [*lines, *_listed(run), "", *usage_lines(run["usage"])]
+
+
+def _scores(metrics: Mapping[str, Any]) -> Iterator[str]:
+    for key, name in _HEADLINES.items():
+        interval = metrics["intervals"][key]
+        bounds = f" [{', '.join(map(rate, interval))}]" if interval else ""
+        yield f"{name:<22}{rate(metrics[key])}{bounds}"
+    if metrics["intervals"]["accuracy"]:
+        yield "In brackets: 95% intervals. `famulus-logic report` ranks the judges."
 
 
 def _matrix(metrics: Mapping[str, Any]) -> Iterator[str]:
