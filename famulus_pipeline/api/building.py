@@ -283,11 +283,12 @@ def bench(
         split=split,
         train_on=train_on or None,
     )
-    limits = {"workers": workers, "max_requests": max_requests}
     planned = declare_and_build(
         opened,
         overrides.declare,
-        lambda state: replace(overrides.scope(state, listener.tell), **limits),
+        lambda state: replace(
+            overrides.scope(state, listener.tell), workers=workers, max_requests=max_requests
+        ),
         listener,
         dry_run=dry_run,
     )

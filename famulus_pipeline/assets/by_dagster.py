@@ -87,8 +87,8 @@ def _follow_up(context: dg.HookContext) -> None:
 
 
 FOLLOW_UP = {
-    make(name=f"follow_{when}", required_resource_keys={"project", "work"})(_follow_up)
-    for when, make in [("success", dg.success_hook), ("failure", dg.failure_hook)]
+    dg.success_hook(name="follow_success", required_resource_keys={"project", "work"})(_follow_up),
+    dg.failure_hook(name="follow_failure", required_resource_keys={"project", "work"})(_follow_up),
 }
 
 

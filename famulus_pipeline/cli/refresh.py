@@ -31,7 +31,12 @@ def refresh(
     """
     import famulus_pipeline as famulus
     from famulus_pipeline.cli.declare import print_results, terminal_listener
+    from famulus_pipeline.cli.terminal import say
+    from famulus_pipeline.project.folder import SETTINGS_FILE
 
+    if not ((home := famulus.open_project().home) / SETTINGS_FILE).exists():
+        say(f"{home} has no {SETTINGS_FILE} yet. Start with init or harvest.")
+        return
     with terminal_listener(print_results, yes=yes) as listener:
         result = famulus.refresh(
             rebuild=rebuild,

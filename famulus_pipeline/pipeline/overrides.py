@@ -22,6 +22,7 @@ from famulus_pipeline.gold.quota import spread
 from famulus_pipeline.gold.written_store import load_stores
 from famulus_pipeline.llm.models import identity, is_remote, same_model
 from famulus_pipeline.pipeline.graph import read_state
+from famulus_pipeline.pipeline.kept_benchmarks import is_held, kept_table
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.sources import observe
@@ -174,7 +175,7 @@ class ProbeOverrides:
     def declare(self, declaration: Declaration, names: list[str]) -> None:
         """Write it into the settings."""
         state = read_state(declaration.project)
-        sizes = {n: sentences_of(state, n).get("sentences", 0) for n in names}
+        sizes = {name: _sample_size(state, name) for name in names}
         quotas = {} if self.limit is None else spread(self.limit, sizes)
         for name in names:
             collection, values = state.collections[name], dict[str, Any]()
@@ -187,6 +188,13 @@ class ProbeOverrides:
             values |= {"probe_quota": quotas.get(name, 0)} if self.limit is not None else {}
             values |= {"verifier": self.verifier} if self.verifier else {}
             declaration.set_collection(name, **values)
+
+
+def _sample_size(state: State, name: str) -> int:
+    # After an upgrade the same limit must give the same quotas, or the benchmark is given up.
+    if is_held(state, name):
+        return kept_table(state.project, name, "benchmark-sentences").height
+    return sentences_of(state, name).get("sentences", 0)
 
 
 @dataclass(frozen=True)

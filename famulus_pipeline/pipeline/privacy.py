@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from famulus_pipeline.argument.storage import move_private_arguments
 from famulus_pipeline.corpus.declared import unchecked_collections
 from famulus_pipeline.corpus.inventory import (
     inventory_file,
@@ -31,19 +30,21 @@ def protect(project: Project, tell: Tell) -> Project:
         if inventory_file(project, name, private=not of.private).exists()
     ]
     if turned := [name for name in misplaced if collections[name].private]:
+        from famulus_pipeline.argument.storage import move_private_arguments
+
         tell(
             f"{', '.join(turned)}: now private. Reports and exports with the text were removed, "
             "and its data moves to data/private/. Earlier git commits may still hold it."
         )
         for warning in withdraw_text(project, turned):
             tell(warning)
+        for name in turned:
+            move_private_arguments(project, name)
     for name, collection in collections.items():
         if collection.private or name in misplaced:
             place_probes(project, name, private=collection.private)
         if collection.private and collection.gold:
             project = _hide_import(project, name, collection.gold)
-    for name in turned:
-        move_private_arguments(project, name)
     move_private_verdicts(project)
     for name in misplaced:
         save_inventory(project, load_inventory(project, name), private=collections[name].private)

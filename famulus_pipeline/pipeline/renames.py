@@ -66,7 +66,7 @@ def _rename(state: State, inventory: Inventory, new: str, *, private: bool) -> N
     before = state.collections.get(old)
     private = before.private if before else private
     # An archive's settings pass to the folders in it, but not to one that has moved out.
-    inherited = {"private": True} if private else {}
+    inherited: dict[str, object] = {"private": True} if private else {}
     if before and before.per_doc != state.collections[new].per_doc:
         inherited |= {"per_doc": before.per_doc}
     change_settings(project, lambda settings: settings.rename_collection(old, new, **inherited))

@@ -97,6 +97,10 @@ class Benchmark(Stage):
             kept = _kept(state, key, made)
             if not kept.pairs.equals(made.pairs) or state.is_earlier(Partition("probes", key)):
                 summary["rebuild"], made = _changes(kept.pairs, made.pairs), kept
+        elif state.is_earlier(Partition(self.name, key)):
+            work.listener.tell(
+                f"The settings of {key} have changed, so its benchmark is built anew."
+            )
         boards = made.pairs.partition_by("board")
         summary["boards"] = {each["board"][0]: _board(each, verdicts.values()) for each in boards}
         files = [

@@ -99,7 +99,7 @@ class Runs(Stage):
         return [model] if model and not self.why_excluded(state, key) else []
 
     def prefetch(self, state: State, keys: Sequence[str], work: Work) -> None:
-        jobs = defaultdict(list)
+        jobs: dict[str, list[BoardJob]] = defaultdict(list)
         for key in keys:
             for model in self.models(state, key):
                 jobs[model] += self._jobs(state, key)
