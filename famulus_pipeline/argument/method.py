@@ -105,7 +105,7 @@ class Method:
 
     def _without_model(self, passage: Passage, theses: list[str], models: LocalModels) -> Proposals:
         if self.proposer == DISCOURSE:
-            return read_argument(passage, theses, self.max_premises, *models)
+            return read_argument(passage, theses, self.max_premises, models)
         if (gold := self.gold(passage)) and self.proposer == "reading":
             return Proposals(proposers.from_reading(gold), theses=theses)
         search = proposers.similar if self.proposer == "similar" else proposers.exhaustive

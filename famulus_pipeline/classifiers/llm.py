@@ -171,20 +171,3 @@ def _judgement(reply: Mapping[str, str], answers: list[Reply]) -> Judgement:
     # This is a judgement, if a bad one. Asking again until it improves would flatter the model.
     detail = f"no relation has just {' '.join(impossible)} impossible"
     return Judgement(known, detail, answers=answers)
-
-
-def probe_lists(questions: pl.DataFrame, mode: str) -> Iterator[tuple[list[int], str, list[str]]]:
-    """What goes into one request: row numbers, the probe, and the sentences in their order."""
-    if mode == "pair":
-        for row, (sentence, probe) in enumerate(questions["sentence", "probe"].iter_rows()):
-            yield [row], probe, [sentence]
-        return
-    lists = (
-        questions.with_row_index("row")
-        .group_by("probe_id", "probe", maintain_order=True)
-        .agg(pl.col("row", "sentence").sort_by("position", maintain_order=True))
-    )
-    for _, probe, rows, sentences in lists.iter_rows():
-        for start in range(0, len(rows), LONGEST_LIST):
-            part = slice(start, start + LONGEST_LIST)
-            yield rows[part], probe, sentences[part]

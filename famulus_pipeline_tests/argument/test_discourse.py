@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from famulus_pipeline.argument.discourse.proposer import read_argument
+from famulus_pipeline.argument.local_models import LocalModels
 from famulus_pipeline.argument.sections.loading import checked
 from famulus_pipeline.argument.sections.roles import under_suppositions
 from famulus_pipeline.logic.steps import Step
@@ -20,7 +21,9 @@ def section(text, **more):
 def read(text, language="en", **models):
     """The thesis, and the steps with ``>`` for support and ``!`` for attack."""
     passage = section(text, language=language)
-    found = read_argument(passage, [u.id for u in passage.with_role("thesis")], 3, **models)
+    found = read_argument(
+        passage, [u.id for u in passage.with_role("thesis")], 3, LocalModels(**models)
+    )
     signs = {"support": ">", "attack": "!"}
     steps = sorted("+".join(s.premises) + signs[s.kind] + s.conclusion for s in found.claimed)
     return " ".join([*found.theses, ":", *steps])
@@ -95,7 +98,7 @@ def test_any_text_gives_a_forest_whose_sets_are_within_the_limit(seed, largest):
         for _ in range(chance.randint(1, 9))
     ]
 
-    found = read_argument(section(" | ".join(texts), language="en"), [], largest)
+    found = read_argument(section(" | ".join(texts), language="en"), [], largest, LocalModels())
 
     edges = [edge[::-1] for step in found.claimed for edge in step.edges]
     assert not edges or nx.is_branching(nx.DiGraph(edges))

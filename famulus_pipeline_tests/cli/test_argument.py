@@ -434,6 +434,7 @@ def test_the_pages_fit_the_window_and_nothing_overlaps(famulus, home, width):
         for path in (*home.glob("runs/triads/*.html"), stored(home, "argument.html")):
             page.goto(path.as_uri())
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert page.locator(".cells td").first.bounding_box()["width"] > 25
             assert "oracle, which is no model" in page.inner_text(".caveat")
         boxes = page.eval_on_selector_all(
             ".test, .mark rect", "all => all.map(e => e.getBoundingClientRect().toJSON())"

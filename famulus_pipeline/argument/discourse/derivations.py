@@ -134,6 +134,11 @@ def best_tree(candidates: Sequence[Derivation]) -> list[Derivation]:
     return list(best.steps)
 
 
+def total(tree: Sequence[Derivation]) -> float:
+    """The score of a tree."""
+    return sum(step.score for step in tree)
+
+
 def _grown(tree: _Partial, into: dict[int, list[Derivation]]) -> Iterator[_Partial]:
     """The tree with its next unit taken as asserted, and with each step that leads to it."""
     unit, rest = tree.unexplained[0], tree.unexplained[1:]

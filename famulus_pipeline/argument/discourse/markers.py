@@ -28,20 +28,31 @@ class Markers(NamedTuple):
     asserts: bool = False
     """The author says that this is their view."""
 
+    @property
+    def relates(self) -> bool:
+        """Whether any marker ties the unit to another."""
+        return any(self._replace(urges=False, asserts=False))
+
 
 @cache
-def _patterns(language: str) -> list[re.Pattern[str]]:
-    lists = word_lists("inference").get(language)
-    fields = Markers._fields if lists else ()
-    return [re.compile(rf"\b(?:{lists[name]})(?!\w)", re.IGNORECASE) for name in fields if lists]
+def _patterns(language: str) -> dict[str, re.Pattern[str]]:
+    lists = word_lists("inference").get(language, {})
+    return {
+        name: re.compile(rf"\b(?:{lists[name]})(?!\w)", re.IGNORECASE)
+        for name in Markers._fields
+        if name in lists
+    }
 
 
 def markers_of(unit: Unit, language: str) -> Markers:
     """The markers of a unit; none in a language that has no lists."""
-    whole = re.sub(r"^\W+", "", unit.with_lead.replace("∴", "q.e.d. "))
+    whole = re.sub(r"^\W+", "", unit.with_lead)
     opening = " ".join(whole.split()[:_OPENING_WORDS])
-    found = zip(Markers._fields, _patterns(language), strict=False)
-    return Markers(*(bool(p.search(whole if name == "urges" else opening)) for name, p in found))
+    found = {
+        name: bool(pattern.search(whole if name == "urges" else opening))
+        for name, pattern in _patterns(language).items()
+    }
+    return Markers(**found | ({"therefore": True} if unit.text.startswith("∴") else {}))
 
 
 def opposing(markers: Sequence[Markers], leaning: Sequence[float]) -> list[bool]:

@@ -46,6 +46,12 @@ def conclusions(graph: Graph) -> list[str]:
     return list(listed)
 
 
+def numbered_steps(graph: Graph) -> dict[Step, int]:
+    """The steps from the thesis down, each with its number on the page."""
+    steps = (step for node in conclusions(graph) for step in graph.steps_into(node))
+    return {step: number for number, step in enumerate(steps, start=1)}
+
+
 def method_line(record: Mapping[str, Any]) -> str:
     """Who proposed and who judged."""
     method = record["method"]
@@ -67,12 +73,13 @@ def caveat(argument: Argument) -> str | None:
 
 def tally(argument: Argument) -> str:
     """How much was tested, and how the claimed steps fared."""
+    statements = {unit.id for unit in argument.passage.statements()}
     outcomes = Counter(map(argument.outcome, argument.claimed.steps))
     fared = ", ".join(
         f"{words}: {outcomes[key]}" for key, words in OUTCOMES.items() if outcomes[key]
     )
     return (
-        f"Units: {len(argument.units)}, excluded: {len(argument.excluded)}. "
+        f"Statements: {len(statements)}, excluded: {len(statements & set(argument.excluded))}. "
         f"Claimed steps: {len(argument.claimed.steps)}{fared and f' ({fared})'}. "
         f"Strict steps: {len(argument.strict.steps)}. Sets tested: {argument.tested.total():,}."
     )

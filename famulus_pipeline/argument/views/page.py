@@ -21,7 +21,6 @@ MOST_TRIADS = 300
 def argument_page(argument: Argument, record: Mapping[str, Any]) -> str:
     """A map of the claimed steps, each step with its test, and the text."""
     graph = argument.claimed
-    steps = [step for node in outline.conclusions(graph) for step in graph.steps_into(node)]
     return render(
         Path(__file__).with_name("argument.html"),
         filters={"rate": rate},
@@ -29,8 +28,7 @@ def argument_page(argument: Argument, record: Mapping[str, Any]) -> str:
         graph=graph,
         record=record,
         anchors={id: f"unit-{number}" for number, id in enumerate(argument.units, start=1)},
-        numbers={step: number for number, step in enumerate(graph.steps, start=1)},
-        steps=steps,
+        numbers=outline.numbered_steps(graph),
         overview=Overview(graph) if graph.steps else None,
         outline=outline,
         cells_of=cells_of,
