@@ -13,6 +13,7 @@ from famulus_pipeline.corpus.catchwords import resemblance
 from famulus_pipeline.corpus.page import Block, Page
 
 _MOST_BLANKS = 2  # a plate and its back; more are likely pages that were not transcribed
+_PAGE_WORD = re.compile(r"\A(?:page|seite|pag|p|s)\b\.? ?", re.IGNORECASE)
 _NEAR = 3
 _LABEL = re.compile(
     r"[\W_]*+(?:(?:Seite|Page|Pag|S|p|fol|Bl)\b\.? ?)?(\w{1,8}?)[\W_]*", re.IGNORECASE
@@ -64,7 +65,7 @@ def printed_pages_and_links(leaves: Sequence[Leaf]) -> tuple[list[str | None], l
 
 
 def _stated(label: str | None) -> str | None:
-    label = (label or "").strip()[:40]
+    label = _PAGE_WORD.sub("", (label or "").strip()[:40])
     return label if _NUMBERING.search(label) else None
 
 
@@ -76,7 +77,7 @@ def _typed_label(one: Page) -> str | None:
 
 def _numbers(leaf: Leaf) -> _Numbers:
     found: _Numbers = {}
-    if leaf.page.printed and (label := leaf.page.printed.strip("[] ")[:9]).isdecimal():
+    if (label := (_stated(leaf.page.printed) or "").strip("[] ")).isdecimal():
         return {"stated": {int(label)}}
     edge = "top"
     for block in leaf.blocks:

@@ -82,7 +82,7 @@ class Passage:
         """Whether the words alone show that ``text`` continues its last sentence."""
         before = self._parts[-1]
         return self.is_open() and (
-            before.endswith(_GOES_ON)
+            (before.endswith(_GOES_ON) and not before.endswith((": -", ":-")))
             or _first_word(text)[:1].islower()
             or before[-12:].rpartition(" ")[2].replace("ſ", "s") in words("function")
         )

@@ -44,7 +44,8 @@ _QUOTES = '"„“”«»'
 _LONE_QUOTE = (
     rf"\A[{_QUOTES}] ?(?P<opened>[^{_QUOTES}]*)\z|\A(?P<closed>[^{_QUOTES}]*[.?!]) ?[{_QUOTES}]\z"
 )
-_NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. |[IVX]{2,5}\. )+"
+_NUMBERING = r"\A(?:[-–—]+ ?|\(?(?:\d{1,2}|[a-z])\) |§\.? ?\d+\. |[IVX]{2,5}\. |"
+_NUMBERING += r"(?:Exp|Exper|Obs|Cas|Prop|Def|Ax|Cor|Coroll|Art|Qu|Theor|Probl)\. \d+\. )+"
 
 
 def readings(text: pl.Expr) -> pl.Expr:
@@ -68,15 +69,17 @@ def readings(text: pl.Expr) -> pl.Expr:
 
 def _without_residue(texts: pl.Series) -> pl.Series:
     """These steps cost as much as all the rest, and few texts have the signs that need them."""
-    places = texts.str.contains(rf"[\x{{300}}-\x{{36f}}{_QUOTES}_¬∣¦]|q;|\p{{Lu}}- ").arg_true()
+    places = texts.str.contains(rf"[\x{{300}}-\x{{36f}}{_QUOTES}¬∣¦]|q;|\p{{Lu}}- ").arg_true()
     mended = (
         texts.gather(places)
         .str.normalize("NFC")
         .str.replace(_LONE_QUOTE, "${opened}${closed}")
-        .str.replace_all(rf"{_FORMULA}|\b_(\p{{L}}[^_]*)_\b", "$1$2")  # italics in plain text
         .str.replace_all(r"(\p{L})(?:¬ ?|[∣¦])(\p{L})|(\p{Lu}{2})- (\p{Lu}{2})", "$1$2$3$4")
         .str.replace_all(r"(\p{L}q)\x{301}?;", "${1}ue")
     )
+    # Straight quotation marks between spaces show only in pairs which way they face.
+    is_spaced = mended.str.contains(r'(?:\A| )" ') & (mended.str.count_matches('"') % 2 == 0)
+    mended = mended.str.replace_all('" ?([^"]*?) ?"', '"$1"').zip_with(is_spaced, mended)
     return texts.clone().scatter(places, mended)
 
 

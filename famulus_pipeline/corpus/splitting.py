@@ -110,6 +110,8 @@ def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseles
         return kind == "short"
     if after.lower().replace("ſ", "s") in words("starters", language):
         return True
+    if kind == "short" and after in ("Dr.", "Mr.", "Mrs."):
+        return True
     # "Plin. Hist. 7." is one citation.
     counts = first.isdigit() and not (len(after) == 4 and after.isdigit())
     cited = counts or first == "§" or (after[-1] == "." and len(after) < 8)

@@ -99,6 +99,12 @@ def test_heads_are_found_in_a_book_without_page_breaks(archive):
     ]
 
 
+def test_italics_and_tables_of_plain_text_are_no_part_of_a_statement(archive):
+    table = "The air is thin. | 1\nThe sea is deep. | 2\nThe ice is cold. | 3"
+    typed = f"_Light is a body._ The rays are straight.\n\n{table}\n"
+    assert archive.read({"work.txt": typed}) == ["Light is a body.", "The rays are straight."]
+
+
 def test_a_licence_is_no_part_of_the_work_and_marked_pages_are_cited(archive):
     rule = "*** {} OF THE PROJECT GUTENBERG EBOOK ***\n".format
     work = "[Page 7]\nThe moon is _very_ far\n[Page 8]\nfrom the earth.[1]\n"

@@ -116,14 +116,15 @@ def test_a_transcription_of_surfaces_is_read_where_there_is_no_text(archive):
 
 def test_provenance_has_the_work_the_printed_page_and_the_zone(archive):
     header = """<fileDesc><titleStmt><title>Vom Monde</title><author><persName>
-        <surname>Muster</surname><forename>N.</forename></persName></author></titleStmt>
+        <surname>Muster</surname><forename>N.</forename></persName></author>
+        <respStmt><resp><date>2012</date></resp></respStmt></titleStmt>
         <publicationStmt><date>2021</date></publicationStmt>
         <sourceDesc><bibl><date when="1651-03">MDCLI</date></bibl></sourceDesc></fileDesc>"""
     scans = """<facsimile><surface xml:id="s"><graphic url="7.png"/>
         <zone xml:id="a" points="10,20 90,20 90,30"/><zone xml:id="b" ulx="10" uly="40" lrx="80"
         lry="50"/></surface></facsimile>"""
     body = """<pb n="xiv" facs="#s"/><p><lb facs="#a"/>Der Mond ist rund. Die Erde
-        <lb facs="#b"/>ist <pb n="xv" facs="8.png"/><pb ed="B" n="99"/>groß.</p>"""
+        <lb facs="#b"/>ist <pb n="p. xv" facs="8.png"/><pb ed="B" n="99"/>groß.</p>"""
     assert archive.read({"w.xml": tei(body, header, scans)}) == [ROUND, OTHER]
     assert archive.sources("author", "title", "year")[0] == [("N. Muster", "Vom Monde", 1651)]
     assert archive.sources("page", "printed_page", "image", "region") == [

@@ -18,7 +18,13 @@ _PAGE_MARK = re.compile(
 )
 _GUTENBERG = re.compile(r"^\*\*\* ?(?:START|END) OF .{0,30}GUTENBERG.*$", re.MULTILINE)
 _FIELD = re.compile(r"^(Title|Author): +(.+)", re.MULTILINE)
-_ASIDE = re.compile(r"\[(?:(Illustration)|Footnote|Sidenote|Transcriber|\w{1,3}\] )")
+_ASIDES = {
+    page.FIGURE: re.compile(r"\[Illustration"),
+    page.NOTE: re.compile(r"\[(?:Footnote|Sidenote|\w{1,3}\] )|\[?Transcriber.s [Nn]ote"),
+    page.TABLE: re.compile(r"(?:[^|\n]*+\|[^\n]*+\n){2}|[-+_=|]{12}.*+\n[^|\n]*+\|"),
+}
+_ITALICS = re.compile(r"(?<!\w)_(?=[^\s_])([^_]{1,2000}+)(?<!\s)_(?!\w)")
+_UNDERSCORE = page.muted("_")
 _NUMBER_AT_EDGE = re.compile(r"\A\W{0,3}\d{1,4}\b|\b\d{1,4}\W{0,3}\Z")
 _NO_LETTER = re.compile(r"[\W\d_]+")
 _WIDEST_LINE = 130
@@ -85,9 +91,11 @@ def _is_wrapped(text: str) -> bool:
 def _blocks(text: str, lined: bool) -> list[Block]:
     blocks = []
     for lines in _paragraphs(text, lined):
-        aside = _ASIDE.match(lines[0])
-        role = page.TEXT if not aside else page.FIGURE if aside[1] else page.NOTE
-        blocks.append(Block(role, "\n".join(lines), "paragraph"))
+        own = "\n".join(lines)
+        role = next((role for role, start in _ASIDES.items() if start.match(own)), page.TEXT)
+        if "_" in own and "$" not in own:
+            own = _ITALICS.sub(rf"{_UNDERSCORE}\1{_UNDERSCORE}", own)
+        blocks.append(Block(role, own, "paragraph"))
     return blocks
 
 
@@ -113,7 +121,8 @@ def _mark_furniture(blocks: list[Block]) -> None:
     within = [
         place
         for before, after in pairwise(prose)
-        if after - before <= 4 and not is_closed(blocks[before].text)
+        if 1 < after - before <= 4 and not is_closed(blocks[before].text)
+        if blocks[after].text[0].islower() or blocks[before].text[-1].islower()
         for place in range(before + 1, after)
     ]
     counts = Counter(short[place] for place in within)

@@ -59,8 +59,7 @@ def page_work(root: Element) -> Work:
 
 def tei_work(header: Element) -> Work:
     """The year is that of the source; the header's own date is that of the file."""
-    titles = "{*}fileDesc/{*}titleStmt"
-    work = work_of(_fields(header.find(titles)))
+    work = work_of(_fields(header.find("{*}fileDesc/{*}titleStmt")))._replace(year=None)
     for path in ("{*}fileDesc/{*}sourceDesc", "{*}profileDesc/{*}creation"):
         for source in header.iterfind(path):
             fields = [("date", _date(date)) for date in source.iter("{*}date", "{*}origDate")
