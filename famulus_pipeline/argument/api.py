@@ -12,7 +12,7 @@ from famulus_pipeline.argument.passage import MAX_PREMISES
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.folder import Project, Where, open_project
 from famulus_pipeline.project.progress import Progress, silent
 from famulus_pipeline.project.settings import Section
 
@@ -46,7 +46,6 @@ class ArgumentResult:
 
 
 def argue(
-    project: Project,
     *,
     section: Path | str | None = None,
     item: str | None = None,
@@ -62,13 +61,12 @@ def argue(
     workers: int | None = None,
     max_requests: int | None = None,
     progress: Progress = silent,
+    project: Where = None,
 ) -> ArgumentResult:
     """Find the steps that a section offers for its thesis, test each, and store the result.
 
     Parameters
     ----------
-    project
-        The project whose settings, cache and ``runs/`` are used.
     section, item
         A section file, plain text or published graph, and the tree to take from it.
     collection, document, pages
@@ -89,6 +87,8 @@ def argue(
         The most requests in flight, and in all.
     progress
         A function that is told how far the work has come.
+    project
+        The project, or its folder. By default the current one.
 
     Returns
     -------
@@ -102,10 +102,12 @@ def argue(
 
     Examples
     --------
-    >>> result = argue(Project.open(), section="examples/e57/section.json", reading="Q")
+    >>> import famulus_pipeline as famulus
+    >>> result = famulus.argue(section="examples/e57/section.json", reading="Q")
     >>> result.thesis, result.claimed["outcome"].value_counts(sort=True).rows()
     ('10', [('holds', 4), ('holds_with_supplied', 1)])
     """
+    project = open_project(project)
     chosen = _section(
         section,
         item=item,

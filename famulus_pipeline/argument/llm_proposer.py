@@ -14,7 +14,7 @@ from famulus_pipeline.llm.request import Request
 from famulus_pipeline.logic.steps import Step
 from famulus_pipeline.project.errors import UnfinishedError
 
-# With a request a sentence in each of the judge's three rounds, these keep the total under 4.
+# The judge takes a request a sentence in each of two rounds, so a sentence costs 4 at most.
 _SENTENCES_TO_SPLIT = 10
 _SENTENCES_TO_SUPPORT = 12
 _SETS_PER_CONCLUSION = 8

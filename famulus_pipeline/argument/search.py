@@ -12,8 +12,8 @@ from famulus_pipeline.logic.sufficiency import Outcome, deciding_cells, sufficie
 from famulus_pipeline.project.errors import UnfinishedError
 from famulus_pipeline.project.hashing import short_id
 
-#: A consistent judge needs two rounds, and one more where it names a missing premise.
-ROUNDS = 3
+#: A consistent judge needs no more. One that names a missing premise gets a round for that.
+ROUNDS = 2
 #: How many uninvolved sentences a step is tested with, when it is cross-checked.
 BYSTANDERS = 3
 
@@ -31,30 +31,32 @@ def examine(proposed: Iterable[Step], questions: Questions, judge: Judge) -> dic
 
     A round goes to the judge as a whole, so that its requests are sent side by side.
     """
-    findings: dict[Step, Tested] = {}
-    for _ in range(ROUNDS):
-        steps = [step for step in dict.fromkeys(proposed) if step not in findings]
+    tests: dict[Step, Tested] = {}
+    for done in range(ROUNDS + 1):
+        if done == ROUNDS and not any(each.judgement.missing for each in tests.values()):
+            break
+        steps = [step for step in dict.fromkeys(proposed) if step not in tests]
         judgements = _ask(judge, [questions.on(step) for step in steps])
         for step, judgement in zip(steps, judgements, strict=True):
-            findings[step] = _finding(step, judgement)
-        proposed = [later for step in steps for later in _follow_ups(step, findings[step])]
-    return findings
+            tests[step] = _tested(step, judgement)
+        proposed = [later for step in steps for later in _follow_ups(step, tests[step])]
+    return tests
 
 
-def deciding_test(step: Step, findings: Mapping[Step, Tested]) -> Step:
+def deciding_test(step: Step, tests: Mapping[Step, Tested]) -> Step:
     """The form of an offered step that tells how it fares: with a supplied premise if needed."""
-    finding = findings[step]
-    if finding.outcome == "insufficient" and finding.judgement.missing:
-        other = step._replace(supplied=finding.judgement.missing)
-    elif len(step.premises) in finding.spare:
+    test = tests[step]
+    if test.outcome == "insufficient" and test.judgement.missing:
+        other = step._replace(supplied=test.judgement.missing)
+    elif len(step.premises) in test.spare:
         other = step._replace(supplied=None)
     else:
         return step
-    return other if other in findings else step
+    return other if other in tests else step
 
 
 def cross_check(
-    findings: dict[Step, Tested], questions: Questions, judge: Judge
+    tests: dict[Step, Tested], questions: Questions, judge: Judge
 ) -> dict[Step, Tested]:
     """Withdraw the sets that do not go on sufficing when a bystander joins them.
 
@@ -63,29 +65,29 @@ def cross_check(
     """
     checks = [
         (step, bystander)
-        for step, finding in findings.items()
-        if finding.outcome == "minimal" and step.kind == "support"
+        for step, test in tests.items()
+        if test.outcome == "minimal" and step.kind == "support"
         for bystander in _bystanders(step, questions.units.values())
     ]
     asked = [questions.with_bystander(step, bystander) for step, bystander in checks]
     votes: dict[Step, int] = {}
     for (step, _), judgement in zip(checks, _ask(judge, asked), strict=True):
         votes[step] = votes.get(step, 0) + (1 if all(judgement.known.values()) else -1)
-    return findings | {
-        step: findings[step]._replace(outcome="insufficient")
+    return tests | {
+        step: tests[step]._replace(outcome="insufficient")
         for step, balance in votes.items()
         if balance < 0
     }
 
 
-def restatements(findings: Mapping[Step, Tested]) -> list[tuple[str, str]]:
+def restatements(tests: Mapping[Step, Tested]) -> list[tuple[str, str]]:
     """The pairs that entail each other, unless a test of the other direction says otherwise."""
     pairs = []
-    for step, finding in findings.items():
-        mutual = step.kind == "support" and finding.judgement.known.get(CONVERSE)
+    for step, test in tests.items():
+        mutual = step.kind == "support" and test.judgement.known.get(CONVERSE)
         # What says the same only under a supposition is no restatement.
-        if finding.outcome == "minimal" and mutual and not step.supposing:
-            converse = findings.get(Step((step.conclusion,), step.premises[0]))
+        if test.outcome == "minimal" and mutual and not step.supposing:
+            converse = tests.get(Step((step.conclusion,), step.premises[0]))
             if converse is None or converse.outcome != "insufficient":
                 pairs += step.edges
     return pairs
@@ -101,20 +103,20 @@ def _ask(judge: Judge, questions: list[Question]) -> list[Judgement]:
     return judgements
 
 
-def _finding(step: Step, judgement: Judgement) -> Tested:
+def _tested(step: Step, judgement: Judgement) -> Tested:
     # An attack holds if its premises suffice for the denial of its conclusion.
     cells = zip(deciding_cells(step.size), cells_of(step), strict=True)
     known = {usual: judgement.known[own] for usual, own in cells if own in judgement.known}
     return Tested(*sufficiency(step.size, known), judgement)
 
 
-def _follow_ups(step: Step, finding: Tested) -> Iterator[Step]:
+def _follow_ups(step: Step, test: Tested) -> Iterator[Step]:
     """The sets to test next: with the missing premise, or without spare ones."""
-    if finding.outcome == "insufficient" and finding.judgement.missing:
-        yield step._replace(supplied=finding.judgement.missing)
-    spare = [step.premises[place] for place in finding.spare if place < len(step.premises)]
+    if test.outcome == "insufficient" and test.judgement.missing:
+        yield step._replace(supplied=test.judgement.missing)
+    spare = [step.premises[place] for place in test.spare if place < len(step.premises)]
     # Where the author's words suffice, nothing is supplied in their place.
-    if len(spare) < len(finding.spare):
+    if len(spare) < len(test.spare):
         step = step._replace(supplied=None)
         yield step
     if step.kind == "attack":

@@ -171,9 +171,7 @@ def argue(
         _show_estimate(api.estimate(Project.open(), **options))
         return
     with progress_bars() as progress:
-        result = api.argue(
-            Project.open(), **options, workers=workers, max_requests=max_requests, progress=progress
-        )
+        result = api.argue(**options, workers=workers, max_requests=max_requests, progress=progress)
     text = read_text(result.files[1]) if argdown else result.outline
     _show(text.splitlines(), result.files, json=json)
 

@@ -64,7 +64,7 @@ def test_results_follow_a_collection_that_becomes_private(home, make_project):
     project = make_project()
     for name in ("diary", "letters"):
         (home / f"{name}.json").write_text(json.dumps(CONTENT | {"collection": name}))
-        argue(project, section=f"{name}.json")
+        argue(section=f"{name}.json", project=project)
 
     move_private_arguments(project, "diary")
 
@@ -72,10 +72,10 @@ def test_results_follow_a_collection_that_becomes_private(home, make_project):
     assert len(list(project.private_data.glob("arguments/diary*/*"))) == 4
 
 
-def test_the_function_gives_frames_whose_ids_join(home, make_project):
+def test_the_function_gives_frames_whose_ids_join(home):
     (home / "s.json").write_text(json.dumps(CONTENT | {"distractors": ["Ink is brown."]}))
 
-    result = argue(make_project(), section="s.json", distractors=True, thesis=2)
+    result = argue(section="s.json", distractors=True, thesis=2)
 
     joined = result.claimed.join(result.units, left_on="conclusion", right_on="id")
     assert joined["premises", "outcome", "text"].rows() == [(["1"], "holds", "The ice breaks.")]

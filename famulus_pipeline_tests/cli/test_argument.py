@@ -259,6 +259,16 @@ def test_the_limit_on_requests_holds_for_a_model_that_finds_spare_premises_for_e
     assert len(server.calls) <= 4 * 60
 
 
+def test_even_a_section_of_one_sentence_takes_at_most_4_requests(famulus, home, serve):
+    (home / "s.txt").write_text("Ice melts, snow thaws, rain falls, rivers rise, mills stop.")
+    parts = ["Ice melts", "snow thaws", "rain falls", "rivers rise", "mills stop"]
+    offering = reader([Step(tuple(parts[:4]), parts[4])], splits=[{"sentence": 1, "parts": parts}])
+    judging = marking(lambda statements, cell: cell[-1] == "F" and "F" not in cell[1:-1])
+    server = serve(lambda call: judging(call) if "test1" in call.data else offering(call))
+    assert famulus("argue", "--section", "s.txt", "--judge", CLOUD).returncode == 0
+    assert len(server.calls) == 4
+
+
 def test_a_models_split_is_taken_only_if_it_is_word_for_word(famulus, home, serve):
     (home / "s.txt").write_text("Cum luna trahat, mare surgit. Cum sol luceat, dies est.")
     splits = [
