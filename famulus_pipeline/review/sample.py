@@ -29,7 +29,7 @@ from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import FORMAT, read_text, replacing, write_text
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
-from famulus_pipeline.project.shelf import load_table
+from famulus_pipeline.project.shelf import load_table, scan_table
 from famulus_pipeline.project.tables import PAIRS, conform
 from famulus_pipeline.runs.reviewed import SAMPLE, SAMPLE_FILE
 from famulus_pipeline.scoring.uncertainty import wilson
@@ -38,7 +38,10 @@ FRAMES_FILE = "sample-frames.jsonl"
 
 _SOURCE = (pl.col("role") != "distractor").alias("is_source")
 _TEXTS = ["sentence", "probe"]
+_IDS = ["board", "probe_id", "sentence_id"]
 _RANK_DIGITS = 12
+#: Their stratum.
+_DISTRACTORS = 1
 #: No review gets further, and the rest would only fill the file.
 _FRAMED_DISTRACTORS = 5_000
 _TIME = pl.Datetime("us", "UTC")
@@ -94,15 +97,18 @@ def write_sample(project: Project, collections: Iterable[str]) -> Path:
     return project.runs / SAMPLE_FILE
 
 
-def sample_counts(project: Project, collections: Iterable[str]) -> dict[str, dict[str, Any]]:
+def sample_counts(project: Project, *_: object) -> dict[str, dict[str, Any]]:
     """By board, the pairs ``drawn`` and how many had ``wrong`` gold before review.
 
     ``rate`` estimates the share of wrong gold on the whole board, with a 95% ``interval``.
-    ``sources`` has the same figures without the distractors.
+    ``sources`` has the same figures without the distractors. It reads what ``write_sample`` stored.
     """
+    path, sources = project.runs / SAMPLE_FILE, pl.col("stratum") != _DISTRACTORS
+    stored = pl.read_parquet(path, glob=False) if path.exists() else SAMPLE.to_frame()
+    samples = stored.select("board", "gold", "stratum", "drawn", "verdict")
     return {
-        board: {**_error_rate(sample), "sources": _error_rate(sample.filter(_SOURCE))}
-        for board, sample in _samples(project, collections).items()
+        board: {**_error_rate(sample), "sources": _error_rate(sample.filter(sources))}
+        for (board,), sample in samples.group_by("board", maintain_order=True)
     }
 
 
@@ -147,12 +153,19 @@ def _samples(project: Project, collections: Iterable[str]) -> dict[str, pl.DataF
         schema={**dict.fromkeys([*_TEXTS, "verdict"], pl.String), "blind": bool, "time": _TIME},
         orient="row",
     )
-    pairs, frames = benchmark_pairs(project, collections), _frames(project)
-    boards = pairs.join(judged.filter("blind"), on=_TEXTS)["board"].unique().sort()
-    samples = {}
-    for board in boards:
+    # The texts are most of a table's weight, and are needed only to find the judged pairs.
+    tables = pl.concat(
+        [PAIRS.to_frame().lazy(), *(scan_table(project, n, "pairs") for n in collections)]
+    )
+    found = tables.filter(pl.col("probe").is_in(judged["probe"].implode())).join(
+        judged.lazy(), on=_TEXTS
+    )
+    judged = found.select(*_IDS, "verdict", "blind", "time").collect(engine="streaming")
+    frames, samples = _frames(project), {}
+    for board in judged.filter("blind")["board"].unique().sort():
+        pairs = tables.filter(board=board).select(*_IDS, "role", "gold", "gold_status").collect()
         ranked = _ranked(pairs, board).join(frames, on="rank", how="left", maintain_order="left")
-        sample = _drawn(ranked.join(judged, on=_TEXTS, how="left", maintain_order="left"))
+        sample = _drawn(ranked.join(judged, on=_IDS, how="left", maintain_order="left"))
         if sample["drawn"].any():
             samples[board] = sample
     return samples
@@ -178,7 +191,7 @@ def _drawn(pairs: pl.DataFrame) -> pl.DataFrame:
     # up with them. A later distractor is one more sentence drawn by chance.
     behind = rank.filter(~drawn).min().over(cohort) < rank.filter(drawn).max().over(_SOURCE)
     own = 3 + framed.rank("dense").fill_null(0)
-    stratum = pl.when(~_SOURCE).then(1).when(behind).then(own).otherwise(2)
+    stratum = pl.when(~_SOURCE).then(_DISTRACTORS).when(behind).then(own).otherwise(2)
     return pairs.with_columns(stratum=stratum, verdict=pl.when(drawn).then("verdict"))
 
 

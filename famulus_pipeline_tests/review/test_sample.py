@@ -58,7 +58,8 @@ def draw(project, collections=("kepler",)):
 
 
 def counts(project, collections=("kepler",)):
-    return sample_counts(project, collections)[BOARD]
+    write_sample(project, collections)
+    return sample_counts(project)[BOARD]
 
 
 def counted(project, collections=("kepler",)):
@@ -96,7 +97,8 @@ def test_the_error_rate_weighs_each_stratum_by_its_size(project):
 def test_verdicts_of_the_queue_and_second_thoughts_stay_out(project):
     order = draw(project)
     judge(project, order[3:90], blind=False, gold_status="rejected")
-    assert sample_counts(project, ["kepler"]) == {}
+    write_sample(project, ["kepler"])
+    assert sample_counts(project) == {}
     judge(project, order[:10])
     judge(project, order[:2], blind=False, gold_status="rejected")
     assert counted(project) == (0, 10)
