@@ -10,7 +10,6 @@ import orjson
 from famulus_pipeline.llm.billing import Billed, bill
 from famulus_pipeline.llm.cache import CacheEntry
 from famulus_pipeline.llm.dialects import Prompt, Reply
-from famulus_pipeline.llm.keys import keys_of as keys_of
 from famulus_pipeline.llm.models import Model
 from famulus_pipeline.llm.replies import misplaced_json, read_reply, without_thinking
 from famulus_pipeline.llm.request import Answer, Outcome, Request

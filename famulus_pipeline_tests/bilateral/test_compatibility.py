@@ -1,5 +1,8 @@
 """What programs for the package bilateral-truth do, with only the import line changed."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from famulus_pipeline.bilateral import (
@@ -17,6 +20,7 @@ from famulus_pipeline.bilateral import (
     zeta,
     zeta_c,
 )
+from famulus_pipeline.bilateral.model_names import ALIASES
 from famulus_pipeline.bilateral.verdicts import Side
 from famulus_pipeline.llm.cache import AnswerCache
 from famulus_pipeline.project.folder import Project
@@ -186,3 +190,14 @@ def test_a_reply_that_was_misread_is_read_again_and_not_paid_again(server, monke
     with AnswerCache(Project.open()) as cache:
         assert cache.count("bilateral-replies") == 2
     assert str(zeta_c(KEPLER, OpenAIEvaluator())) == "<t,t>" and len(server.calls) == 6
+
+
+def test_no_alias_template_or_manual_names_a_retired_model():
+    root = Path(__file__).parents[2]
+    files = [
+        "docs/models.md",
+        "docs/bilateral.md",
+        "famulus_pipeline/project/template/famulus.toml",
+    ]
+    texts = [*ALIASES.values(), *((root / name).read_text(encoding="utf-8") for name in files)]
+    assert not re.findall(r"gpt-[34]\S*|claude-(?:3|\w+-4)\S*", "\n".join(texts))
