@@ -27,8 +27,7 @@ def audit(
     Parameters
     ----------
     file
-        With --apply, the file to read: JSON Lines, CSV, TSV or Excel. By default
-        runs/audit.jsonl, and a copy such as runs/audit.csv.
+        With --apply, the file to read in place of runs/audit.jsonl.
     run
         The id of a run, or the name of a classifier. By default all classifiers.
     apply

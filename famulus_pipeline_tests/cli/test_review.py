@@ -1,5 +1,6 @@
 """``audit`` and ``review`` as commands: what a verdict changes, and what it must leave alone."""
 
+import shutil
 import signal
 import subprocess
 
@@ -112,6 +113,7 @@ def test_an_empty_folder_is_told_what_to_run(famulus, home, command):
 
 def test_the_report_has_the_samples_estimate_and_no_private_text(project, famulus):
     declare(project, settings=SETTINGS.replace('"pages"', '"pages"\nprivate = true'))
+    shutil.rmtree(project.state / "dagster")  # It has rows from when the collection was public.
     session = ReviewSession(evidence_of(project))
     view = session.show(Place(list="constructed"))
     for _ in range(8):

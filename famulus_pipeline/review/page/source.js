@@ -27,7 +27,7 @@ export function switchScan() {
 }
 
 function pageName({ page, printed_page }) {
-  const scan = page === null ? "" : `scan ${page}`;
+  const scan = page === null || String(page) === printed_page ? "" : `scan ${page}`;
   return printed_page ? `p. ${printed_page}${scan && ` (${scan})`}` : scan;
 }
 
