@@ -99,7 +99,7 @@ def about(state: State) -> dict[str, Any]:
     """Whose gold it is, and how much of it was reviewed."""
     from famulus_pipeline.review.sample import sample_counts
 
-    sample = sample_counts(state.project, _benchmarks(state))
+    sample = sample_counts(state.project)
     return {"collections": _about_collections(state), "sample": sample}
 
 
