@@ -1,30 +1,17 @@
-"""``update`` on the current project, printing as JSON what each asset has cost."""
+"""Prints, as JSON, the seconds that Dagster has recorded for each asset of a project."""
 
 import json
-import time
+from collections import Counter
 
-from benchmarks.measuring import own_peak
-from famulus_pipeline.pipeline.update import Listener, update
-from famulus_pipeline.project.folder import Project
-
-
-class Stopwatch(Listener):
-    """Adds up an asset's partitions, and keeps the classifiers apart. Imports count as its work."""
-
-    def __init__(self):
-        self.costs, self._last = {}, (time.perf_counter(), time.process_time())
-
-    def built(self, state, partition):
-        (wall, cpu), self._last = self._last, (time.perf_counter(), time.process_time())
-        name = partition.stage
-        if name == "runs":
-            name += f" of {partition.key.partition('|')[0]}"
-        seconds, cpu_seconds, _ = self.costs.get(name, (0, 0, 0))
-        seconds, cpu_seconds = seconds + self._last[0] - wall, cpu_seconds + self._last[1] - cpu
-        self.costs[name] = seconds, cpu_seconds, own_peak()
-
+import famulus_pipeline as famulus
+from famulus_pipeline.assets.instance import open_instance
 
 if __name__ == "__main__":
-    stopwatch = Stopwatch()
-    update(Project.open(), listener=stopwatch).raise_if_incomplete()
-    print(json.dumps(stopwatch.costs))
+    project, seconds = famulus.open_project(), Counter()
+    with open_instance(project) as instance:
+        for run in instance.get_runs(ascending=True):
+            classifier = run.tags.get("dagster/partition/classifier")
+            for step in instance.get_run_step_stats(run.run_id):
+                name = f"runs of {classifier}" if classifier else step.step_key
+                seconds[name] += step.end_time - step.start_time
+    print(json.dumps(seconds))

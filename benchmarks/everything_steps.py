@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ CLAIM = "Der Komet verliert die größte Höhe."
 BARE_START = "a start with its libraries"
 READING = "reading the pairs"
 EMPTY_RUN = "an empty Dagster run"
-UPDATE = "Python: update, cold"
+UPDATE = "Python: refresh, cold"
 PEER = "scikit-learn's TF-IDF and regression, 5 folds"
 
 _SCRIPTS = {
@@ -33,6 +34,7 @@ with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
     dg.materialize([nothing], instance=instance)
 """,
 }
+_REFRESH = "import famulus_pipeline as famulus; famulus.refresh()"
 _LOAD = """
 import polars as pl
 pairs = pl.read_parquet(".famulus/tables/*/pairs.parquet")
@@ -119,17 +121,18 @@ def of_fixed_size(folder: Path) -> Iterator[Step]:
 
 
 def through_python(shell: Shell, *, with_peer: bool) -> Iterator[Step]:
-    """A cold build. The memory of an asset is the peak up to its end."""
-    cold = shell.python("-m", "benchmarks.everything_assets")
+    """A cold build, with each asset's seconds as Dagster has recorded them."""
+    cold = shell.python("-c", _REFRESH)
     yield Step(READING, shell.python("-c", _LOAD))
     if with_peer:
         yield Step(PEER, shell.python("-c", _PEER))
-    for asset, cost in json.loads(cold.said).items():
+    recorded = shell.python("-m", "benchmarks.everything_assets")
+    for asset, seconds in json.loads(recorded.said).items():
         against = PEER if with_peer and asset == "runs of fast" else READING
-        yield Step(f"Python: {asset}", Timing(*cost), against)
+        yield Step(f"Python: {asset}", Timing(seconds, nan, nan), against)
     yield Step(UPDATE, cold, READING)
-    again = shell.python("-m", "benchmarks.everything_assets")
-    yield Step("Python: update, nothing to do", again, BARE_START)
+    again = shell.python("-c", _REFRESH)
+    yield Step("Python: refresh, nothing to do", again, EMPTY_RUN)
 
 
 def reading_commands(shell: Shell, page: Path) -> Iterator[Step]:
@@ -151,6 +154,7 @@ def building_commands(folder: Path) -> Iterator[Step]:
     yield shell.command(f"harvest --per-doc {inputs.PER_DOCUMENT}", EMPTY_RUN, "--root=../archive")
     yield shell.command("probe", EMPTY_RUN)
     yield shell.command("bench --classifier lexical", EMPTY_RUN)
+    yield shell.command("race lexical probe-only", EMPTY_RUN)
     yield shell.command("import --collection outside", EMPTY_RUN, inputs.write_gold(shell.home))
 
 

@@ -36,7 +36,7 @@ def build_project(home: Path, pages: int) -> None:
         build_archive(home / "archive", pages // COLLECTIONS, collection=f"c{number}")
     declare(home)
     timed(home, REFRESH)
-    manifests = list((home / ".famulus/manifests/runs").iterdir())
+    manifests = list((home / "runs/manifests/runs").iterdir())
     assert len(manifests) == COLLECTIONS * CLASSIFIERS
     assert json.loads((home / "data/sentences.json").read_bytes())["stats"]["pages"] == pages
 
@@ -80,7 +80,7 @@ def compare(home: Path) -> None:
         [statistics.median(each) for each in zip(*times, strict=True)]
         for times in zip(*rounds, strict=True)
     ]
-    print("| call | seconds | ratio (limit 1.5) | CPU seconds | CPU ratio |\n|---|---|---|---|---|")
+    print("| call | seconds | ratio (limit 1.3) | CPU seconds | CPU ratio |\n|---|---|---|---|---|")
     empty_wall, empty_cpu = map(min, *medians[:2])
     for name, (wall, cpu) in zip(calls, medians, strict=True):
         print(

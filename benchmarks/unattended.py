@@ -11,11 +11,11 @@ from pathlib import Path
 from famulus_pipeline_tests.assets.fault_injection import Disturbances, backfill
 
 KILLS = 20
-ROOM = (1_000, 40_000, 700_000, 1_000_000)
+ROOM = (1_000, 40_000, 200_000, 700_000)
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        print("| ordeal | outcome |\n|---|---|")
+        print("| fault | outcome |\n|---|---|")
         server = backfill(Path(folder, "backfill"), models=3, collections=7)
         print(
             f"| backfill of 3 x 7 with bench.duckdb open | all ranked; {len(server.calls)} "

@@ -15,6 +15,8 @@ from famulus_pipeline.pipeline.manifest import (
     save_manifest,
 )
 from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.project.files import read_json
+from famulus_pipeline.runs.record import RUN_FILES
 
 
 def migrate(state: State) -> None:
@@ -25,11 +27,15 @@ def migrate(state: State) -> None:
         return
     with FileLock(project.state / "locks" / "migration"):
         before = replace(state)
+        # One that was public when it was last scored is then treated as having just turned private.
+        records = map(read_json, sorted(project.runs.glob(RUN_FILES)))
+        last = {record["collection"]: record for record in records}
+        shown = {name for name, record in last.items() if not record["private"]}
         for name, collection in state.collections.items():
             if before.intact(Partition("sentences", name)):
                 pages = {} if collection.gold else harvested_pages(project, name)
                 inventory = Inventory(name).with_pages(pages)
-                save_inventory(project, inventory, private=collection.private)
+                save_inventory(project, inventory, private=collection.private and name not in shown)
         for partition in (each for stage in paid for each in state.partitions(stage)):
             _move(before, partition)
         for folder in folders:

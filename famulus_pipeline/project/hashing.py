@@ -1,12 +1,9 @@
-"""Hashes: ids that come from content, seeded ranks, and the versions of code and prompts."""
+"""Hashes: ids that come from content, and seeded ranks."""
 
 import hashlib
-from functools import cache
 from pathlib import Path
 
 import orjson
-
-_PACKAGE = Path(__file__).parent.parent
 
 
 def digest(*parts: object) -> str:
@@ -23,18 +20,3 @@ def file_sha256(path: Path) -> str:
     """SHA-256 of a file's bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def code_version(*parts: str) -> str:
-    """Hash of the package's files and folders that match these patterns, like ``"gold/rules"``.
-
-    It imports nothing, so asking whether a stage is stale stays cheap.
-    """
-    files: list[Path] = []
-    for part in parts:
-        if not (found := sorted(_PACKAGE.glob(part))):
-            raise FileNotFoundError(f"famulus_pipeline has no {part}")
-        for path in found:
-            files += sorted(path.rglob("[!.]*.*")) if path.is_dir() else [path]
-    return short_id(*(file_sha256(file) for file in files if file.suffix != ".pyc"))

@@ -122,7 +122,7 @@ class Ui:
         """What the button does."""
         tags = f'[{{key: "dagster/partition", value: "{key}"}}]' if key else "[]"
         selector = (
-            'repositoryLocationName: "famulus_pipeline.definitions", repositoryName: '
+            'repositoryLocationName: "famulus-logic", repositoryName: '
             f'"__repository__", jobName: "{BY_HAND}", assetSelection: [{{path: ["{asset}"]}}]'
         )
         given = f"{{selector: {{{selector}}}, executionMetadata: {{tags: {tags}}}}}"
