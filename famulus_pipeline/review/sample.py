@@ -97,7 +97,7 @@ def write_sample(project: Project, collections: Iterable[str]) -> Path:
     return project.runs / SAMPLE_FILE
 
 
-def sample_counts(project: Project, *_: object) -> dict[str, dict[str, Any]]:
+def sample_counts(project: Project) -> dict[str, dict[str, Any]]:
     """By board, the pairs ``drawn`` and how many had ``wrong`` gold before review.
 
     ``rate`` estimates the share of wrong gold on the whole board, with a 95% ``interval``.
