@@ -26,7 +26,8 @@ class ModelJudge(ABC):
         requests = [self._word(list(batch.values())) for batch in batches]
         received = self._ask([request for own in requests for request in own])
         self.answers += received
-        unread, judged = iter(received), {}
+        unread = iter(received)
+        judged: dict[int, Judgement] = {}
         for batch, own in zip(batches, requests, strict=True):
             judgements = self._read(list(batch.values()), list(islice(unread, len(own))))
             judged.update(zip(batch, judgements, strict=True))

@@ -133,10 +133,16 @@ def test_a_syllogism_with_a_statement_on_each_line_is_read_however_it_is_typed(l
     assert tuple(unit.text.rstrip(".,;") for unit in units) == lines
 
 
+def test_a_list_may_have_two_statements_on_one_line(load):
+    text = "All ice melts\nThe lake is ice. It is deep\nThe lake melts."
+    assert len(load(text, "list.txt").statements()) == 4
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "Der Mond zieht das schwere\nWasser an.",
+        "Den Kometen haben\nSie zuerst gesehen.",
         "Der Mond zieht an dem\nWasser und hebt es gegen den\nHimmel hinauf.",
         "The comet was first seen by\nKirch in Coburg, and later by\nNewton.",
         "Der Komet erschien am\n3. März über dem Turm.",

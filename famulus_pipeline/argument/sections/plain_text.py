@@ -27,6 +27,8 @@ _QUESTION = re.compile(r"\?\W*$")
 _TITLE = re.compile(r"[^.!?]{,99}[^.!?:;,]|[\W\d]*")
 #: Wrapped prose fills its lines, and so has longer ones.
 _SHORT_LINE = 60
+#: Small words that have a capital inside a sentence too.
+_CAPITALS = ("i", "a", "sie", "ihr", "ihre", "ihnen")
 
 
 class _Line(NamedTuple):
@@ -115,7 +117,10 @@ def _is_list(lines: list[_Line], language: str) -> bool:
     return all(
         (later.item and (line.item or line.text.endswith(_ENDS)))
         or (_CLOSED.search(line.text) and len(words_in(line.text)[-1]) > 3)
-        or ((later.item + later.text)[0].isupper() and not _is_cut(line.text, later.text, len(lines)))
+        or (
+            (later.item + later.text)[0].isupper()
+            and not _is_cut(line.text, later.text, len(lines))
+        )
         for line, later in pairwise(lines)
     )
 
@@ -123,16 +128,29 @@ def _is_list(lines: list[_Line], language: str) -> bool:
 def _is_cut(line: str, later: str, count: int) -> bool:
     """Whether a capital after this line may be that of a name or a German noun."""
     last, first = line.split()[-1], words_in(later)[0]
-    if concludes(later) or (first in words("function") | words("starters") and len(first) > 1):
+    if concludes(later) or (
+        first in words("function") | words("starters") and first not in _CAPITALS
+    ):
         return False
     return count < 3 or last in words("function") or last.endswith(("-", "⸗", "¬", "."))
 
 
+def _starts_anew(line: str, later: str) -> bool:
+    """Whether a short line without a stop is followed by a capital "The", "Dieser" or the like."""
+    is_open = (
+        len(line) < _SHORT_LINE and line[-1].isalnum() and line.split()[-1] not in words("function")
+    )
+    first = words_in(later)[0]
+    return is_open and later[0].isupper() and first in words("function") and first not in _CAPITALS
+
+
 def _runs(lines: list[_Line]) -> list[list[_Line]]:
-    """The lines of prose, divided where an item of a list begins."""
+    """The lines of prose, divided where an item of a list or a new statement begins."""
     runs = [lines[:1]]
     for before, line in pairwise(lines):
-        if line.item and (runs[-1][0].item or before.text.endswith(_ENDS)):
+        if (line.item and (runs[-1][0].item or before.text.endswith(_ENDS))) or (
+            not line.item and _starts_anew(before.text, line.text)
+        ):
             runs.append([line])
         else:
             # A number at the start of a wrapped line is text: "on the / 3. of March".
