@@ -19,7 +19,7 @@ from famulus_pipeline.corpus.formats.works import described_work
 from famulus_pipeline.corpus.furniture import without_furniture
 from famulus_pipeline.corpus.page import Block, Content, Page, UnreadablePageError, Work
 from famulus_pipeline.corpus.page_order import Place, ordered
-from famulus_pipeline.corpus.roots import root_at
+from famulus_pipeline.corpus.roots import File, root_at
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.specs import Collection, XPaths
 
@@ -128,7 +128,7 @@ class DocumentReader:
                 after_gap = True
                 continue
             tally.counts["pages"] += sum(one.number != 0 for one in content.pages)
-            tally.not_read += self._passed_over(path, content)
+            tally.not_read += self._passed_over(place.file, content, alone=len(places) == 1)
             about, follows = work.completed(content.work), place.follows and not after_gap
             # Among the files of single pages, the breaks within one are not counted.
             is_work = len(places) == 1 or len(content.pages) > 3
@@ -148,12 +148,13 @@ class DocumentReader:
             content = indexed._replace(ocr_model=self._pages.read(data, path).ocr_model)
         return content, hashlib.sha256(data).hexdigest()
 
-    def _passed_over(self, path: str, content: Content) -> list[str]:
+    def _passed_over(self, file: File, content: Content, *, alone: bool) -> list[str]:
         """The file itself if none of its text is read, and the others in a folder of its own."""
-        lines = []
+        path, lines = file[0], []
         blocks = [block for one in content.pages for block in one.blocks]
-        if not content.pages:
-            lines.append(f"{path}: holds no page")
+        # Among other pages, one without text is a blank side.
+        if not blocks and (alone or not file[1] or not content.pages):
+            lines.append(f"{path}: has no text")
         elif not any(block.role in page.READ for block in blocks):
             unknown = [block.path for block in blocks if block.role == UNKNOWN]
             lines += [
@@ -164,7 +165,7 @@ class DocumentReader:
             try:
                 if any(other != name for other, _ in self._root.entries(folder)):
                     inner = scan(self._root, folder)
-                    others = [*(file[0] for file in inner.pages if file[0] != path), *inner.others]
+                    others = [*(one[0] for one in inner.pages if one[0] != path), *inner.others]
                     lines += [f"{other}: {name} is read instead" for other in others]
             except FamulusError:
                 pass

@@ -1,7 +1,7 @@
 """From the blocks of a document's pages to its sentences, across lines, columns and pages."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -129,7 +129,7 @@ class Passage:
         if first == last:
             return Sentence(text, self.role, first, last, _region(boxes))
         regions = (
-            _region([box for box, own in zip(boxes, sources, strict=True) if own == source])
+            _region(boxes[bisect_left(sources, source) : bisect_right(sources, source)])
             for source in range(first, last + 1)
         )
         return Sentence(text, self.role, first, last, ";".join(regions))

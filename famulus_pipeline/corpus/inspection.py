@@ -8,7 +8,7 @@ from pathlib import Path
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.declared import choose_collections, declared_collections
 from famulus_pipeline.corpus.documents import DocumentReader, Sheet, Tally, split_sheets
-from famulus_pipeline.corpus.file_names import composed, series_of
+from famulus_pipeline.corpus.file_names import composed, ending_of, series_of
 from famulus_pipeline.corpus.folders import Document
 from famulus_pipeline.corpus.furniture import NEIGHBOURS
 from famulus_pipeline.corpus.layout import list_documents
@@ -59,6 +59,8 @@ class Inspection:
 
 def inspect_file(project: Project, file: Path, name: str | None = None) -> Inspection:
     """Read ``file`` as the named collection does, or as the one that it lies in."""
+    if file.is_dir() or ending_of(file.name) == "zip":
+        raise InputError(f"{file} holds many files. Give one page or work; unpack a zip first.")
     declared = declared_collections(project)
     if name is None:
         roots = {name: project.path(c.root) for name, c in declared.items() if c.root}

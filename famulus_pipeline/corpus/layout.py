@@ -33,6 +33,8 @@ _BESIDE_COLLECTIONS = "lies beside the collections; move it into one"
 
 def find_collections(root: Path) -> list[str]:
     """The folders under ``root`` that hold pages. An export is one, named as the root."""
+    if root.is_file() and not is_root(root):
+        raise InputError(f"The root {root} is a single file. Give the folder that holds it.")
     if not is_root(root):
         raise InputError(
             f"The root {root} is not a folder or a zip file. Mount the drive, or give --root."

@@ -76,7 +76,7 @@ def _footnote_start(text: str, above: str) -> int:
         if not mark.strip("()").isascii() or "*" in mark:
             if before:
                 return found.start()
-        elif re.search(rf"[^\n\d:] ?{re.escape(mark)}", before) and "(" not in before[-80:]:
+        elif "(" not in before[-80:] and re.search(rf"[^\n\d:] ?{re.escape(mark)}", before):
             return found.start()
     return len(text)
 

@@ -104,10 +104,13 @@ def _provenance(frame: pl.DataFrame, pages: pl.DataFrame) -> pl.Series:
     # Sentences in the same place share one list, which is built once.
     places = (
         spans.unique("run", maintain_order=True)
-        .with_columns(place=pl.int_ranges("first", pl.col("last") + 1))
-        .explode("place")
+        .select(
+            "run",
+            place=pl.int_ranges("first", pl.col("last") + 1),
+            region=pl.col("regions").fill_null("").str.split(";"),
+        )
+        .explode("place", "region")
     )
-    own = pl.col("regions").str.split(";").list.get(pl.col("place") - pl.col("first"))
-    regions = places.select(region=own.replace("", None))
+    regions = places.select(pl.col("region").replace("", None))
     listed = places.select("run", pages=pages[places["place"]].hstack(regions).to_struct())
     return listed.group_by("run", maintain_order=True).agg("pages")["pages"].gather(spans["run"])

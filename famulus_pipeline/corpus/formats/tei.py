@@ -51,6 +51,8 @@ _DIVISIONS = dict.fromkeys(
 )
 _DIVISIONS |= dict.fromkeys(("notes", "footnotes", "endnotes", "apparatus"), page.NOTE)
 _DIVISIONS |= {"bibliography": page.LIST, "references": page.LIST}
+_BESIDE_EDITION = {"translation": page.TRANSLATION, "commentary": page.NOTE}
+_EDITORS = "beside-edition"
 _FURNITURE = (page.RUNNING_HEAD, page.PAGE_NUMBER, page.CATCHWORD, page.SIGNATURE, page.FOOTER)
 _PAGE_NUMBER_TYPES = ("pagenum", "pagenumber", "page-number", "pag", "num", "folio", "page")
 _GLOSSES = {"reg": "name", "expan": "abbr"}
@@ -69,9 +71,7 @@ def describe(element: Element) -> tuple[str, str, str | None]:
     kind = element.get("type", "")
     if _DIVISION.fullmatch(name):
         role = _DIVISIONS.get(re.sub(r"[\W_]", "", kind.lower()), page.TEXT)
-        # Beside an edition these are the editor's. Elsewhere they may be all the text there is.
-        if kind in ("translation", "commentary") and element.xpath("../*[@type='edition']"):
-            role = page.TRANSLATION if kind == "translation" else page.NOTE
+        role = _BESIDE_EDITION.get(kind, role) if element.get(_EDITORS) else role
     elif name == "fw":
         said = page.PAGE_NUMBER if kind.lower() in _PAGE_NUMBER_TYPES else roles.role_named(kind)
         role = said if said in _FURNITURE else page.RUNNING_HEAD
@@ -106,6 +106,10 @@ def resolve(root: Element) -> None:
         for source in root.iterfind("{*}sourceDoc"):
             source.tag = "facsimile"
             etree.strip_elements(source, "pb", with_tail=False)
+    # Beside an edition, a translation is the editor's. Elsewhere it may be all the text there is.
+    for outer in root.iterfind(".//{*}div[@type='edition']/.."):
+        for division in outer.iterchildren("{*}div"):
+            division.set(_EDITORS, "1")
     # Page breaks of a second edition would cut the first one's pages.
     breaks = list(root.iter("{*}pb"))
     for other in breaks:
