@@ -16,7 +16,14 @@ from famulus_pipeline.gold.verdicts import (
 )
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.review.audit_file import audit_file
-from famulus_pipeline_tests.small_project import SENTENCES, SETTINGS, audit_rows, write_lines
+from famulus_pipeline_tests.small_project import (
+    SENTENCES,
+    SETTINGS,
+    attribute,
+    audit_rows,
+    opened,
+    write_lines,
+)
 
 PRIVATE = SETTINGS.replace('"pages"', '"pages"\nprivate = true')
 
@@ -198,7 +205,10 @@ def test_verdicts_follow_a_collection_that_was_renamed(project, famulus, rows):
     row = next(row for row in rows if row["collection"] == "notes" and row["role"] != "distractor")
     apply(famulus, project, [row | {"verdict": "ok"}])
     (project.home / "pages/notes").rename(project.home / "pages/letters")
-    renamed = SETTINGS.replace("notes]", 'letters]\nformerly = ["notes"]')
-    (project.home / "famulus.toml").write_text(renamed)
+    (project.home / "famulus.toml").write_text(SETTINGS.replace("notes]", "letters]"))
+    done = famulus("refresh")
+    assert done.returncode == 0 and "Before and after review" in done.stdout, done.stderr
     (found,) = read_verdicts(Project.open())
     assert found.collection == found.source["sentence"]["collection"] == "letters"
+    kept, sentence = attribute(opened(project), row["probe"])
+    assert (kept["gold_status"], sentence["collection"]) == ("verified", "letters")
