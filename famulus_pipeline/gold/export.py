@@ -21,7 +21,8 @@ from famulus_pipeline.project.tables import SENTENCE_CONTENT
 
 def harvested_sentences(project: Project, name: str) -> list[dict[str, Any]]:
     """The sample of one collection."""
-    return load_table(project, name, "sample").select(*SENTENCE_CONTENT, "provenance").to_dicts()
+    sample = load_table(project, name, "sample")
+    return sample.select(*SENTENCE_CONTENT, "standalone", "provenance").to_dicts()
 
 
 def write_benchmark(

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Literal, get_args
 from famulus_pipeline.gold.written_store import store_files
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.state import State
-from famulus_pipeline.project.files import file_name, read_json, replacing
+from famulus_pipeline.project.files import file_name, replacing
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.runs.record import RUN_FILES
 
 if TYPE_CHECKING:
     import polars as pl
 
 Table = Literal["benchmark-sentences", "benchmark-probes", "pairs"]
+_PAID = "paid"
 
 
 def kept_folder(project: Project, name: str) -> Path:
@@ -48,17 +48,17 @@ def kept_table(project: Project, name: str, table: Table) -> "pl.DataFrame":
     return frame.with_columns(collection=pl.lit(name)) if "collection" in frame.columns else frame
 
 
+def mark_as_paid(project: Project, name: str) -> None:
+    """Record that a language model is asked about the collection's benchmark."""
+    kept_folder(project, name).mkdir(parents=True, exist_ok=True)
+    (kept_folder(project, name) / _PAID).touch()
+
+
 def was_paid_for(state: State, name: str) -> bool:
-    """Whether the collection has a benchmark, and a language model was asked about it."""
-
-    def judged() -> set[str]:
-        records = map(read_json, state.project.runs.glob(RUN_FILES))
-        return {each["collection"] for each in records if each["classifier"].startswith("llm:")}
-
-    if not (kept_folder(state.project, name) / "pairs.parquet").exists():
-        return False
-    names = {name, *state.collections[name].formerly}
-    return bool(store_files(state.project, name) or names & state.once("judged", judged))
+    """Whether the collection has a benchmark, and a language model wrote or judged its probes."""
+    folder = kept_folder(state.project, name)
+    asked = (folder / _PAID).exists() or store_files(state.project, name)
+    return bool(asked) and (folder / "pairs.parquet").exists()
 
 
 def is_held(state: State, name: str) -> bool:

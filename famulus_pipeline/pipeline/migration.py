@@ -6,7 +6,7 @@ from dataclasses import replace
 from filelock import FileLock
 
 from famulus_pipeline.corpus.inventory import Inventory, harvested_pages, save_inventory
-from famulus_pipeline.pipeline.kept_benchmarks import store_benchmark
+from famulus_pipeline.pipeline.kept_benchmarks import mark_as_paid, store_benchmark
 from famulus_pipeline.pipeline.manifest import (
     Origin,
     Partition,
@@ -27,8 +27,10 @@ def migrate(state: State) -> None:
         return
     with FileLock(project.state / "locks" / "migration"):
         before = replace(state)
-        # One that was public when it was last scored is then treated as having just turned private.
-        records = map(read_json, sorted(project.runs.glob(RUN_FILES)))
+        records = [read_json(path) for path in sorted(project.runs.glob(RUN_FILES))]
+        for name in {each["collection"] for each in records if each["classifier"][:4] == "llm:"}:
+            mark_as_paid(project, name)
+        # One that was public when it was last scored is treated as having just turned private.
         last = {record["collection"]: record for record in records}
         shown = {name for name, record in last.items() if not record["private"]}
         for name, collection in state.collections.items():

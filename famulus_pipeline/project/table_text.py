@@ -32,7 +32,11 @@ def table_texts(path: Path) -> dict[str, str]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _sheets(content, path)
-    text = _decoded(content, path)
+    if (text := decoded_text(content)) is None:
+        raise InputError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252 throughout. "
+            "Save it as UTF-8, or as an .xlsx workbook."
+        )
     if fenced := _FENCED.fullmatch(text):
         text = "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1]
     return {"": text}
@@ -43,7 +47,8 @@ def _check_size(path: Path, size: int, when: str = "") -> None:
         raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB{when}. Split it.")
 
 
-def _decoded(content: bytes, path: Path) -> str:
+def decoded_text(content: bytes) -> str | None:
+    """With plain line ends; None unless it is UTF-8, UTF-16 or Windows-1252 throughout."""
     from charset_normalizer import from_bytes
 
     # Old spelling looks like a mess to the detector, so only its decoding is used.
@@ -53,10 +58,7 @@ def _decoded(content: bytes, path: Path) -> str:
     match = next((m for name in _ENCODINGS for m in valid if name in m.could_be_from_charset), None)
     text = "" if match is None else str(match)
     if match is None or "\0" in text or (match.encoding == "cp1252" and _GARBLED.search(text)):
-        raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252 throughout. "
-            "Save it as UTF-8, or as an .xlsx workbook."
-        )
+        return None
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.llm.session import Session
 from famulus_pipeline.pipeline.graph import read_state
+from famulus_pipeline.pipeline.kept_benchmarks import mark_as_paid
 from famulus_pipeline.pipeline.listener import Listener
 from famulus_pipeline.pipeline.prepare import prepare
 from famulus_pipeline.pipeline.scope import Scope
@@ -107,6 +108,8 @@ def race(
         if paid and listener.approve:
             listener.tell("Only equally good models are asked all pairs. --sample N stops sooner.")
             listener.approve(_estimate(entrants.values(), stages[-1]))
+        for name in course.pairs["collection"].unique() if paid else ():
+            mark_as_paid(state.project, name)
         ranking = SequentialRanking(list(entrants), [len(groups) for groups in stages])
         for groups in stages:
             answered = {name: entrants[name].answers(groups) for name in ranking.running}

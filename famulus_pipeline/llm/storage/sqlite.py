@@ -99,6 +99,8 @@ class SqliteDatabase(Database):
                     keep_out_of_git(self.path.parent)
                     _create_tables(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
+            # Every request waits while the log is folded into the file, so that is done rarely.
+            connection.execute("PRAGMA wal_autocheckpoint = 16000")
         except BaseException:
             connection.close()
             raise

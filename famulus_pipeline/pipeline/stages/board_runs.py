@@ -10,6 +10,7 @@ from famulus_pipeline.classifiers.registry import check_spec, make_classifier, s
 from famulus_pipeline.corpus.declared import choose_collections
 from famulus_pipeline.llm.models import price_of
 from famulus_pipeline.logic.relations import LABELS
+from famulus_pipeline.pipeline.kept_benchmarks import mark_as_paid
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Work
 from famulus_pipeline.pipeline.state import State
@@ -110,6 +111,8 @@ class BoardJob:
         # Speed and cost stay as measured, and a run that waits for its budget is stored once.
         if last and not self._changed - {_CODE} and self._repeats(last, answered.frame):
             return self._rescored(last | {"answers": self._answers, "earlier": False})
+        if self.spec.language_model:
+            mark_as_paid(project, self.collection)
         seconds = max(time.perf_counter() - start, answered.fresh_seconds)
         record = record_answers(project, self.spec, answered, seconds, self.gold)
         save_run(project.runs, record)
