@@ -90,7 +90,7 @@ def _print_benchmarks(state: "State", scope: "Scope") -> None:
 
 def _print_writing(writing: dict[str, Any]) -> None:
     counts = {
-        "not_statements": "sentences are no Aussage",
+        "not_statements": "sentences were declined as no statement or as true by meaning alone",
         "unusable": "sentences got no usable reply",
         "contested": "probes are contested",
     }
