@@ -1,4 +1,4 @@
-"""Sentence boundaries against reference files, and the Aussage filter against labels.
+"""Sentence boundaries and broken words against the truth, and the Aussage filter against labels.
 
     python -m benchmarks.sentence_quality [--corpora ../shared/corpora] [--draw]
 
@@ -9,15 +9,19 @@ filter's verdict; label them 1 for a whole, clean statement and 0 otherwise.
 
 import argparse
 import json
+import random
 import tempfile
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import polars as pl
 
 from benchmarks.measuring import print_header, print_row
+from famulus_pipeline.corpus.broken_words import join_broken_words
+from famulus_pipeline.corpus.documents import DocumentReader, Tally
 from famulus_pipeline.corpus.harvest import harvest
 from famulus_pipeline.corpus.layout import find_collections, list_documents
+from famulus_pipeline.corpus.page import GLUE, HYPHENS, TEXT, Block
 from famulus_pipeline.corpus.splitting import split_sentences
 from famulus_pipeline.corpus.store import all_sentences
 from famulus_pipeline.project.folder import Project
@@ -97,6 +101,43 @@ def print_filter(title: str, sentences: pl.DataFrame, labelled: dict, show_missi
     )
 
 
+def print_broken_words(pages: Path) -> None:
+    """Take the hyphen from three line ends in ten, and count how many are joined again."""
+    right = wrong = removed = 0
+    for name in find_collections(pages):
+        reader = DocumentReader(pages, Collection())
+        for document in list_documents(pages, name):
+            sheets = reader.sheets(*reader.order(document, Tally()), Tally())
+            texts = [b.text for sheet in sheets for b in sheet.blocks if b.role == TEXT]
+            # Where the printer left hyphens out himself, the truth is not known.
+            if not any(GLUE in text for text in texts):
+                found, true = _joined_again(texts)
+                right, wrong = right + len(found & true), wrong + len(found - true)
+                removed += len(true)
+    print_header("words broken without a hyphen", "joined again", "wrong joins")
+    print_row(removed, f"{right} ({right / removed:.0%})", wrong)
+
+
+def _joined_again(texts: list[str]) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    chance, true, blocks = random.Random(1), set(), []
+    for number, text in enumerate(texts):
+        lines = text.split("\n")
+        for place, (line, following) in enumerate(pairwise(text.split("\n"))):
+            is_broken = line[-2:-1].isalpha() and line[-1] in HYPHENS and following[0].islower()
+            if is_broken and chance.random() < 0.3:
+                lines[place] = line[:-1]
+                true.add((number, place))
+        blocks.append(Block(TEXT, "\n".join(lines), ""))
+    join_broken_words([blocks])
+    found = {
+        (number, place)
+        for number, block in enumerate(blocks)
+        for place, line in enumerate(block.text.split("\n"))
+        if line.endswith(GLUE)
+    }
+    return found, true
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, default=Path("../shared/corpora"))
@@ -105,6 +146,7 @@ def main() -> None:
     sentences, labelled = harvested(options.corpora), json.loads(LABELS.read_text())
     if not options.draw:
         print_boundaries(options.corpora / "segmentation")
+        print_broken_words(options.corpora / "pages")
         print_header(
             "filter", "kept", "good among kept", "good among dropped", "recall", "unlabelled"
         )

@@ -6,6 +6,7 @@ It goes by form alone. Whether a statement makes sense by itself is left to the 
 import polars as pl
 
 from famulus_pipeline.corpus import page
+from famulus_pipeline.corpus.flow import AFTER_GAP
 from famulus_pipeline.corpus.predicates import has_listed_verb, lacks_predicate
 from famulus_pipeline.words.lists import known_languages, words
 
@@ -58,7 +59,7 @@ def why_dropped(sentences: pl.DataFrame) -> pl.Series:
             "too long": _READING.str.len_chars() > LONGEST,
         }
     )
-    role = pl.when(pl.col("role") != page.TEXT).then("role")
+    role = pl.when(~pl.col("role").is_in([page.TEXT, AFTER_GAP])).then("role")
     judged = measured.with_columns(no_predicate=lacks_predicate(measured)).with_columns(
         dropped=pl.coalesce(role, by_form)
     )
@@ -107,6 +108,8 @@ def _is_cut() -> pl.Expr:
     end = _READING.str.tail(8)
     ends = end.str.contains(rf"[^.]\.{_CLOSING}") | (caseless & end.str.contains(r"[:;]\z"))
     unclosed = _READING.str.contains(r"\([^)]*\z") & ~pl.col("has_formula")
+    # In German a capital letter shows no beginning: it may be that of a noun.
+    begins &= (pl.col("role") != AFTER_GAP) | (_LANGUAGE != "de")
     odd = _READING.str.contains(_ODD_START) | end.str.contains(_ODD_END)
     return (
         ~begins | ~ends | unclosed | odd | _READING.str.contains(_SIDE_CLAUSE_ALONE) | _ends_early()

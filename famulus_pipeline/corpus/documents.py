@@ -226,7 +226,8 @@ def _running_blocks(
     """The blocks that are read. Each page that has one is appended to ``sources``."""
     read = 0
     for sheet in sheets:
-        if not sheet.follows:
+        # Nothing is missing before the first page of a work.
+        if not sheet.follows and (sources or sheet.source.page > 1):
             yield MISSING, 0
         place = len(sources)
         for block in sheet.blocks:

@@ -13,6 +13,8 @@ from famulus_pipeline.words.lists import words
 
 #: The role of a sentence whose beginning stood on a page that is missing.
 CUT_OFF = "fragment"
+#: The same where it is not known whether a sentence was open.
+AFTER_GAP = "after a gap"
 #: Stands among the blocks where pages are missing.
 MISSING = Block(page.MISSING, "", "")
 
@@ -37,11 +39,12 @@ class Sentence(NamedTuple):
 class Passage:
     """Text that no sentence runs into or out of."""
 
-    __slots__ = ("_after_gap", "_boxes", "_length", "_parts", "_sources", "_starts", "role")
+    __slots__ = ("_boxes", "_first_role", "_length", "_parts", "_sources", "_starts", "role")
 
-    def __init__(self, role: str, block: Block, source: int, after_gap: bool = False) -> None:
+    def __init__(self, role: str, block: Block, source: int, first_role: str = "") -> None:
+        """``first_role`` is that of its first sentence, unless that starts as only one can."""
         self.role = role
-        self._after_gap = after_gap
+        self._first_role = first_role if role == page.TEXT else ""
         self._parts: list[str] = []
         self._length = 0
         # For each line that has a box, and each block without any.
@@ -114,12 +117,10 @@ class Passage:
             found = [Sentence(text[start:end], role, only, only) for start, end in spans]
         else:
             found = [self._placed(text[start:end], start, end) for start, end in spans]
-        if (
-            self._after_gap
-            and role == page.TEXT
-            and _first_word(text).lower() not in words("starters")
-        ):
-            found[0] = found[0]._replace(role=CUT_OFF)
+        if self._first_role:
+            first = _first_word(text).lower().replace("ſ", "s")
+            if first not in words("starters") and first not in words("function", "de"):
+                found[0] = found[0]._replace(role=self._first_role)
         return found
 
     def _placed(self, text: str, start: int, end: int) -> Sentence:
@@ -140,7 +141,7 @@ def passages(blocks: Iterable[tuple[Block, int]]) -> Iterator[Passage]:
     current: Passage | None = None
     # Headings after an open sentence wait: if it goes on after them, they were running heads.
     waiting: list[Passage] = []
-    cut = False
+    doubt = ""
     for block, source in blocks:
         role = page.TEXT if block.role == page.FORMULA else block.role
         if current and role == page.HEADING and current.is_open():
@@ -154,11 +155,14 @@ def passages(blocks: Iterable[tuple[Block, int]]) -> Iterator[Passage]:
             waiting = []
         else:
             if current:
-                cut = role == page.MISSING and current.is_open()
                 yield current
                 yield from waiting
                 waiting = []
-            current = None if role == page.MISSING else Passage(role, block, source, cut)
+            if role == page.MISSING:
+                doubt = CUT_OFF if current and current.is_open() else doubt or AFTER_GAP
+                current = None
+            else:
+                current, doubt = Passage(role, block, source, doubt), ""
     if current:
         yield current
         yield from waiting

@@ -1,5 +1,6 @@
 """The entries of one folder of an archive, and the documents that files make up."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,8 +13,9 @@ from famulus_pipeline.project.hashing import digest
 INDEX_FILE = "index.duckdb"
 MAX_FOLDERS = 10
 """How deep under its collection a page may lie. This also ends a circle of links."""
-SECOND_READINGS = "quality"
+SECOND_READINGS = ("quality", "pilot")
 
+_NO_UNICODE = re.compile("[\ud800-\udfff]")
 _OF_THE_SYSTEM = ("__macosx", "thumbs.db", "desktop.ini")
 
 
@@ -73,7 +75,9 @@ def scan(root: Root, path: str) -> Folder:
         if _is_hidden(name):
             continue
         inner = within(path, name)
-        if is_folder:
+        if _NO_UNICODE.search(name):
+            folder.others.append(_NO_UNICODE.sub("\ufffd", inner))
+        elif is_folder:
             folder.folders.append(name)
         elif is_page(name):
             # A dangling link is reported when it is read.
@@ -91,7 +95,7 @@ def holds_pages(root: Root, path: str, depth: int = MAX_FOLDERS) -> bool:
     """Whether a first page can be found. Every command asks, so it looks no further."""
     try:
         for name, is_folder in root.entries(path):
-            if _is_hidden(name) or name.lower() == SECOND_READINGS:
+            if _is_hidden(name) or name.lower() in SECOND_READINGS:
                 continue
             if (
                 depth and holds_pages(root, f"{path}/{name}", depth - 1)

@@ -5,6 +5,7 @@ They are known by their shape, their place at a page's edge, and the pages aroun
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -128,7 +129,8 @@ def _cut_top(one: Page, near: _Near) -> list[Block]:
         # Within a marked-up paragraph, a line break is no sign of anything.
         if len(line) > _LONGEST or (rest and not one.lined) or not line.strip():
             break
-        after = rest or next((b.text for b in blocks[place + 1 :] if b.role == page.TEXT), "")
+        below = (b.text[: 4 * _LONGEST] for b in blocks[place + 1 :] if b.role == page.TEXT)
+        after = "\n".join(islice(filter(None, chain([rest], below)), 2 if one.lined else 1))
         role = _top_role(line.strip(), after.lstrip()[: 4 * _LONGEST], near, numbered, one.lined)
         if role is None:
             break

@@ -18,6 +18,7 @@ from famulus_pipeline.corpus.folders import (
 )
 from famulus_pipeline.corpus.page import UnreadablePageError
 from famulus_pipeline.corpus.roots import File, Root
+from famulus_pipeline.project.errors import FamulusError
 
 # In order of preference: an export often holds the same pages in several formats.
 _PAGE_FOLDERS = ("pages", "page", "gt-page", "alto")
@@ -28,6 +29,7 @@ _FORMAT_FOLDERS = (
 _EXPORT_FOLDERS = re.compile(r"(?:(?:export_job_)?[0-9]+/)+")
 _ONE_PAGE = re.compile(rb"""<(?:\w+:)?(?:PcGts|alto|page|seite)[\s>]|class=["']ocr_page""")
 _COUNT_FIRST = re.compile(r"0[0-9]{2,}[-_ ]")
+_VOLUME = re.compile(r"(?i:vol|band|bd|tom|t[eh]+il|part|book|buch|lib)[a-z]*[-_. ]*[0-9IVX]")
 _PADDED = re.compile(r"(?<![0-9])0[0-9]{2,}")
 _PAGE_OF_TEXT = 10_000  # bytes
 _ENDINGS = list(KINDS)
@@ -61,13 +63,20 @@ class Grouping:
     ) -> Iterator[Document]:
         for name in names:
             path = folder.inner(name)
-            if name.lower() == SECOND_READINGS:
+            if name.lower() in SECOND_READINGS:
                 self.not_read.append((f"{path}/", "second readings, which only a glob reaches"))
             elif depth >= MAX_FOLDERS:
                 self.not_read.append((f"{path}/", f"deeper than {MAX_FOLDERS} folders"))
             else:
                 own = f"{above}/{name}" if above else name
-                yield from self._in_folder(self._scan(path), own, depth + 1)
+                try:
+                    inner = self._scan(path)
+                except FamulusError as error:
+                    if not (depth and isinstance(error.__cause__, PermissionError)):
+                        raise
+                    self.not_read.append((f"{path}/", "you have no permission to read it"))
+                else:
+                    yield from self._in_folder(inner, own, depth + 1)
 
     def _in_folder(self, folder: Folder, name: str, depth: int) -> Iterator[Document]:
         """The folder's own document, and those in the folders under it."""
@@ -90,6 +99,11 @@ class Grouping:
                 files, folder.records = pages, folder.records + inner.records
         if files:
             yield document_of(name, files, folder.index, folder.records)
+        if source != folder.path:
+            # What stands beside a folder of pages is derived from them, unless it is a volume.
+            derived = [one for one in rest if not _VOLUME.match(one)]
+            self.not_read += [(f"{folder.inner(one)}/", _read_from(source)) for one in derived]
+            rest = [one for one in rest if one not in derived]
         # The volumes of a work share its title, but not its order of pages.
         shared = tuple(file for file in folder.records if not file[0].lower().endswith("mets.xml"))
         for document in (*found, *self._below(folder, rest, name, depth)):
@@ -172,6 +186,8 @@ class Grouping:
 
 def why_no_page(path: str) -> str:
     """Why a file of this name is not read."""
+    if "\ufffd" in path:
+        return "its name is not in UTF-8; rename it"
     if file_names.kind_of(path):
         return "its name says that it is about the archive; rename it if it is a work"
     if ending_of(path) == "zip":

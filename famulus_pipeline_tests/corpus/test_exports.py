@@ -1,5 +1,6 @@
 """Exports as they come, in folders and zip files, and the files that are not read."""
 
+import sys
 import zipfile
 
 import pytest
@@ -98,6 +99,7 @@ def test_a_zip_past_a_limit_or_damaged_is_refused_at_once(home, monkeypatch):
         (["b/vol1/1.xml", "b/vol2/1.xml", "b/1.xml"], {"b": 1, "b/vol1": 1, "b/vol2": 1}),
         (["b/xml/1.xml", "b/xml/2.xml", "b/txt/1.txt"], {"b": 2}),
         (["b/pages/vol1/1.xml", "b/pages/vol1/2.xml"], {"b/vol1": 2}),
+        (["b/pages/1.xml", "b/english/1.xml", "b/Band 2/1.xml"], {"b": 1, "b/Band 2": 1}),
         (["b/page_1/page_1.xml", "b/page_2/page_2.xml"], {"b": 2}),
         (["b/OCR-D-SEG/1.xml", "b/OCR-D-OCR/1.xml", "b/OCR-D-OCR/2.xml"], {"b": 2}),
         (["a_0001.xml", "a_0002.xml", "b_0001.xml", "b_0002.xml"], {"a": 2, "b": 2}),
@@ -132,6 +134,12 @@ def test_every_file_is_read_or_named_with_a_reason(archive):
     found = dict(line.split(": ", 1) for line in archive.harvest().not_read)
     assert found.keys() == reasons.keys()
     assert all(reason in found[path] for path, reason in reasons.items())
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_name_in_another_encoding_is_named_and_stops_nothing(archive):
+    archive.read({"d/1.xml": FIRST, "d/2.xml": SECOND, "d/gr\udcfcn.xml": FIRST})
+    assert archive.harvest().not_read == ["c/d/gr\ufffdn.xml: its name is not in UTF-8; rename it"]
 
 
 def test_a_circle_of_links_ends(archive):

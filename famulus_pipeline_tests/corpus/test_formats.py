@@ -82,6 +82,11 @@ def test_text_is_read_as_editors_save_it(archive, ending, encoding, line_end):
     assert archive.read({f"work.{ending}": saved}) == STATEMENTS
 
 
+def test_rare_letters_in_utf_8_are_not_taken_for_another_encoding(archive):
+    typed = "A\ueadaerias e\ueada \ueadae\uf4f9a minor."
+    assert archive.read({"work.txt": typed}) == ["Asterias est stella minor."]
+
+
 def test_a_line_for_each_paragraph_keeps_a_heading_out_of_the_text(archive):
     typed = f"Von den Planeten\n{' '.join(STATEMENTS)}\n[Illustration: Die Bahn ist rund.]"
     assert archive.read({"work.txt": typed}) == STATEMENTS

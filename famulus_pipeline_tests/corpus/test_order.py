@@ -1,9 +1,15 @@
 """No sentence runs between pages that are not known to follow each other."""
 
-import pytest
+import tempfile
+from pathlib import Path
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.archives import build_archive
 from famulus_pipeline.corpus.file_names import follows
-from famulus_pipeline_tests.corpus.archive import equiv, house, mets, page_xml, region
+from famulus_pipeline_tests.corpus.archive import Archive, equiv, house, mets, page_xml, region
 
 START, END = "Der Mond ist rund. Das Licht kommt von der", "großen Sonne her. Die Erde ist groß."
 APART = ["Der Mond ist rund.", "Die Erde ist groß."]
@@ -90,3 +96,16 @@ def test_no_sentence_runs_over_what_was_not_transcribed(archive):
         for y, text in ((10, START), (20, ""), (30, END))
     )
     assert archive.readings(page_xml(f"<TextRegion>{lines}</TextRegion>"), *["<p/>"] * 4) == APART
+
+
+@settings(max_examples=6, deadline=None, derandomize=True)
+@given(st.sampled_from(["page", "hocr", "markdown"]), st.sets(st.integers(0, 7), min_size=1))
+def test_a_selection_of_pages_gives_no_statement_that_the_whole_work_lacks(grammar, missing):
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Archive(Path(folder, "project"))
+        paths = build_archive(archive.root, 9, collection="c", grammar=grammar)
+        archive.harvest()
+        whole = set(archive.stored()["reading"])
+        for place in missing:
+            paths[place].unlink()
+        assert set(archive.harvest().sample["reading"]) <= whole

@@ -41,7 +41,6 @@ class Region(NamedTuple):
     """The same for the order of its lines."""
     typed: bool = False
     """Whether its role is stated, so that nothing is to be guessed."""
-    continues: bool = False
 
 
 def box_of(values: Iterable[Any]) -> Box | None:
@@ -172,14 +171,12 @@ def _blocks(region: Region) -> Iterator[Block]:
     lines = region.lines
     if not all(line.text for line in lines):
         lines = list(_with_gaps(lines))
-    continues = region.continues
     for role, run in groupby(lines, attrgetter("role")):
         texts, boxes, _ = zip(*run, strict=True)
         text = "" if role == page.MISSING else "\n".join(texts)
         if text.count("\n") >= len(texts):  # A transcriber broke a line in two.
             text = "\n".join(" ".join(one.split()) for one in texts)
-        yield Block(role, text, region.path, continues, boxes if any(boxes) else ())
-        continues = False
+        yield Block(role, text, region.path, boxes=boxes if any(boxes) else ())
 
 
 def _with_gaps(lines: Sequence[Line]) -> Iterator[Line]:

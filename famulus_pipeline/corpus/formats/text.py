@@ -8,8 +8,8 @@ from itertools import pairwise
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats.works import work_of
 from famulus_pipeline.corpus.page import Block, Content, Page, UnreadablePageError, is_closed
+from famulus_pipeline.project.table_text import decoded_text
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ufffe\uffff]")
 _PAGE_MARK = re.compile(
     r"\f|^[-=\[<# ]{1,30}+(?:page|pg|p|seite|s|fol|element)\.? ?(\d{1,5}[rv]?|[ivxlc]{1,8})"
@@ -33,12 +33,9 @@ _LONGEST_HEAD = 80
 
 def decoded(data: bytes) -> str:
     """The text of a file as an editor saves it, with plain line ends."""
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    if found is None or "\0" in (text := str(found)):
+    if (text := decoded_text(data)) is None:
         raise UnreadablePageError("not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return without_controls(text.replace("\r\n", "\n").replace("\r", "\n"))
+    return without_controls(text)
 
 
 def without_controls(text: str) -> str:
