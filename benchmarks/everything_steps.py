@@ -143,7 +143,7 @@ def reading_commands(shell: Shell, page: Path) -> Iterator[Step]:
     yield shell.command("report --run fast", 1)
     yield shell.command("compare fast lexical", READING)
     yield shell.command("audit", READING)
-    yield shell.command("ask --classifier fast", READING, CLAIM)
+    yield shell.command("ask --classifier lexical", READING, CLAIM)
     yield shell.command("freeze", READING, "paper")
     yield shell.command("report --frozen", READING, "frozen/paper.zip")
 
