@@ -82,7 +82,7 @@ def main(sentences=1352):
         print_header("race", "pairs asked of each", "tokens", "share of full runs", "order")
         for number in range(RACES):
             entered, before = names[number * len(SKILLS) :][: len(SKILLS)], len(server.calls)
-            result = race(project, entered[::-1])
+            result = race(entered[::-1], project=project)
             shares.append(share := (len(server.calls) - before) / full.requests)
             print_row(
                 number + 1,

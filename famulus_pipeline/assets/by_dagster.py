@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from logging import Logger
 from typing import Any
@@ -134,12 +134,11 @@ def _launch(
     scope: Scope,
     parent: dg.DagsterRun,
     listener: Listener,
-    **options: Any,
+    leave: Sequence[Partition] = (),
 ) -> Outcome:
     with history_for(state.project, instance) as history:
-        return Launch(history, state, scope, listener, {"launched by": parent.run_id}).run(
-            **options
-        )
+        launch = Launch(history, state, scope, listener, {"launched by": parent.run_id})
+        return launch.run(leave=leave)
 
 
 def _selected(run: dg.DagsterRun | None) -> list[Partition]:
@@ -149,9 +148,8 @@ def _selected(run: dg.DagsterRun | None) -> list[Partition]:
     names = {key.path[-1] for key in run.asset_selection or ()}
     names |= {"runs"} if run.job_name == BENCH.name else set()
     # A backfill of assets gives each run its key as a range of one.
-    key = run.tags.get("dagster/partition") or run.tags.get(
-        "dagster/asset_partition_range_start", ""
-    )
+    first = run.tags.get("dagster/asset_partition_range_start", "")
+    key = run.tags.get("dagster/partition", first)
     return [
         Partition(name, key if stage.partitioning else "")
         for name, stage in STAGES.items()

@@ -4,7 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
@@ -16,7 +16,6 @@ from famulus_pipeline.assets.partitions import register_partitions
 from famulus_pipeline.assets.sources import Observer
 from famulus_pipeline.corpus.layout import Document
 from famulus_pipeline.corpus.observation import Observation, last_observation
-from famulus_pipeline.llm.request import Estimate
 from famulus_pipeline.pipeline import plan
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.listener import Listener
@@ -130,16 +129,8 @@ class Launch:
             return
         stage, keys = self.state.stages[asking[0].stage], [each.key for each in asking]
         if approve := self.listener.approve:
-            # The user has agreed to the daily budget already.
-            by_model = plan.estimate(self.state, asking, work.session).by_model
-            unlimited = [
-                m for m in by_model if not plan.is_budgeted(self.state.project, m, work.named)
-            ]
-            approve(
-                sum(
-                    (replace(by_model[m], by_model={m: by_model[m]}) for m in unlimited), Estimate()
-                )
-            )
+            estimate = plan.estimate(self.state, asking, work.session)
+            approve(plan.beyond_budget(self.state.project, estimate, work.named))
         # The build meets the same fault, and is the place to report it.
         with suppress(FamulusError):
             stage.prefetch(self.state, keys, work)

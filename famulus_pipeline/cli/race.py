@@ -58,8 +58,8 @@ def race(
                     print(f"  {model}: {own}")
             return
         result = racing.race(
-            project,
             names,
+            project=project,
             board=board,
             sample=sample,
             workers=workers,

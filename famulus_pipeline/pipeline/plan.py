@@ -1,6 +1,7 @@
 """The plan: which partitions are due and why, and which of them can share a run. It only reads."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from famulus_pipeline.llm.models import is_remote
@@ -84,3 +85,10 @@ def estimate(state: State, partitions: Iterable[Partition], session: Session) ->
 def is_budgeted(project: Project, model: str, paid: Collection[str]) -> bool:
     """Whether the model is asked only within the daily budget."""
     return is_remote(project, model) and model not in paid
+
+
+def beyond_budget(project: Project, estimate: Estimate, paid: Collection[str]) -> Estimate:
+    """The part of an estimate that no daily budget limits."""
+    shares = estimate.by_model.items()
+    free = {model: own for model, own in shares if not is_budgeted(project, model, paid)}
+    return replace(sum(free.values(), Estimate()), by_model=free)

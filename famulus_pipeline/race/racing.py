@@ -14,7 +14,7 @@ from famulus_pipeline.pipeline.prepare import prepare
 from famulus_pipeline.pipeline.scope import Scope
 from famulus_pipeline.pipeline.update import update
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.folder import Project, Where, open_project
 from famulus_pipeline.race.course import Course, choose_course, entered
 from famulus_pipeline.race.entrants import Entrant
 from famulus_pipeline.race.sequential import SequentialRanking, plan_stages
@@ -49,21 +49,19 @@ class RaceResult:
 
 
 def race(
-    project: Project,
     names: Sequence[str],
     *,
     board: str | None = None,
     sample: int | None = None,
     workers: int | None = None,
     max_requests: int | None = None,
+    project: Where = None,
     listener: Listener | None = None,
 ) -> RaceResult:
     """Ask classifiers in stages, each until its place by macro F1 is settled.
 
     Parameters
     ----------
-    project
-        Its benchmarks are brought up to date first.
     names
         As on the leaderboard. Naming a remote model agrees to pay for it.
     board
@@ -72,6 +70,8 @@ def race(
         Stop after so many groups, settled or not.
     workers, max_requests
         The most requests in flight to one endpoint, and in all.
+    project
+        The project or its folder. Its benchmarks are brought up to date first.
     listener
         Gets messages and progress, and approves the most that the race could ask.
 
@@ -82,10 +82,11 @@ def race(
 
     Examples
     --------
-    >>> race(Project.open(), ["fast", "lexical"]).order  # doctest: +SKIP
+    >>> import famulus_pipeline as famulus
+    >>> famulus.race(["fast", "lexical"]).order
     ['fast', 'lexical']
     """
-    listener = listener or Listener()
+    project, listener = open_project(project), listener or Listener()
     specs = entered(project, names)
     benchmarks = prepare(project, listener.tell).partitions("benchmark")
     update(

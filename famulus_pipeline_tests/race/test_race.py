@@ -5,7 +5,6 @@ import pytest
 from benchmarks.race_example import simulated_models, write_project
 from famulus_pipeline.pipeline.listener import Listener
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.folder import Project
 from famulus_pipeline.race.racing import race
 from famulus_pipeline_tests.mock_llm import Http, MockLlm
 
@@ -75,7 +74,7 @@ def test_nothing_is_sent_if_the_most_that_it_could_ask_is_not_approved(server, h
             raise InputError(" and ".join(sorted(estimate.by_model)))
 
     with pytest.raises(InputError, match="good and poor"):
-        race(Project.open(home), names("good", "poor"), listener=Listener(approve=refuse))
+        race(names("good", "poor"), project=home, listener=Listener(approve=refuse))
     assert not server.calls
 
 

@@ -67,7 +67,7 @@ class Benchmark(Stage):
 
     def inputs(self, state: State, key: str) -> dict[str, str]:
         # While it is held, the code of the stages before it decides what a rebuild would change.
-        return {"origin": short_id(state.origin(Partition(self.name, key)))}
+        return {"earlier stages": short_id(state.origin(Partition(self.name, key)))}
 
     def choices(self, state: State, key: str) -> str:
         settings = [
