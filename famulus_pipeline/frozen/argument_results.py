@@ -11,10 +11,11 @@ from famulus_pipeline.frozen.scrubbing import Scrubber
 from famulus_pipeline.project.files import json_bytes, read_json, read_text
 from famulus_pipeline.project.folder import Project
 
+_ARGUMENTS = "arguments/*/argument.json"
 _OURS = re.compile(r"/[a-z0-9_-]*_[0-9a-f]{10}(/argument)?\.json$")
 #: What scoring needs of a private run, and of each of its answers.
 _OF_A_RUN = ("items", "private", "judge", "version", "created_at", "metrics")
-_OF_AN_ANSWER = ("id", "key", "group", "gold", "gold_cells", "predicted", "cells")
+_OF_AN_ANSWER = ("key", "group", "gold", "predicted")
 
 
 class ArgumentResults:
@@ -23,7 +24,8 @@ class ArgumentResults:
     def __init__(self, project: Project) -> None:
         self._home = project.home
         self._triads = _records(project.runs.glob("triads/[!.]*.json"))
-        self._arguments = _records(project.runs.glob("arguments/*/argument.json"))
+        self._arguments = _records(project.runs.glob(_ARGUMENTS))
+        self._private_arguments = _records(project.private_data.glob(_ARGUMENTS))
 
     def judges(self) -> list[str]:
         """All that these results name."""
@@ -37,10 +39,13 @@ class ArgumentResults:
             if record["items"] not in private:
                 yield from self._copies([path, path.with_suffix(".html")], scrub)
                 continue
-            answers = [{k: of[k] for k in _OF_AN_ANSWER} for of in identified(record["answers"])]
+            stored = record["answers"]
+            keyed = stored if "key" in stored[0] else identified(stored)  # 0.1.0 gave no keys.
+            answers = [{key: of[key] for key in _OF_AN_ANSWER} for of in keyed]
             kept = {key: record[key] for key in _OF_A_RUN} | {"note": "", "answers": answers}
             yield self._name(path), json_bytes(scrub.value(kept))
-        private = {record["title"] for record in self._arguments.values() if record["private"]}
+        known = (self._arguments | self._private_arguments).values()
+        private = {record["title"] for record in known if record["private"]}
         for path, record in self._arguments.items():
             if record["title"] not in private and record["collection"] in (None, *public):
                 endings = (".json", ".argdown", ".html")

@@ -27,7 +27,11 @@ def said(project):
         ((0.85, 0.4), BY_PEOPLE, ["Use “a”, but check"]),
         ((0.4, 0.1), BY_PEOPLE, ["No classifier can be trusted yet", "llm:MODEL"]),
         ((0.99,), {"board": "generated"}, ["agreement with that model", "No other", "Review a"]),
-        ((0.99,), {"board": "generated", "own_gold": True}, ["Use “a (own gold)”, but", "flatters"]),
+        (
+            (0.99,),
+            {"board": "generated", "own_gold": True},
+            ["Use “a (own gold)”, but", "flatters"],
+        ),
         ((0.99, 0.6), {}, ["On formal relations “a” does best", "Get gold about meaning"]),
     ],
 )
