@@ -92,6 +92,7 @@ def _members(state: State, name: str) -> Iterator[Member]:
     }
     facts, leaderboard = scrub.value(facts), scrub.value(dict(leaderboard))
     settings = project.settings.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    settings.pop("cluster", None)  # Its addresses are no reader's business.
     yield "frozen.json", json_bytes(facts)
     yield "DATASHEET.md", datasheet(project, facts, leaderboard).encode()
     yield SETTINGS_FILE, tomlkit.dumps(scrub.value(settings)).encode()
