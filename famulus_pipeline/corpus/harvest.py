@@ -14,7 +14,7 @@ from filelock import FileLock
 from famulus_pipeline.corpus import store
 from famulus_pipeline.corpus.layout import Document
 from famulus_pipeline.corpus.shards import ShardWriter
-from famulus_pipeline.corpus.store import Entry
+from famulus_pipeline.corpus.store import StoredDocument
 from famulus_pipeline.project.code import code_version
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.folder import Project
@@ -92,10 +92,12 @@ def harvest(
     )
 
 
-def _read(writer: ShardWriter, documents: list[Document], progress: Progress) -> dict[str, Entry]:
+def _read(
+    writer: ShardWriter, documents: list[Document], progress: Progress
+) -> dict[str, StoredDocument]:
     pages = {document.name: len(document.files) for document in documents}
     done, total = 0, sum(pages.values())
-    entries: dict[str, Entry] = {}
+    entries: dict[str, StoredDocument] = {}
     progress(f"harvest {writer.name}", done, total)
     for written in writer.write_all(documents):
         entries |= {entry.document: entry for entry in written}
@@ -104,7 +106,7 @@ def _read(writer: ShardWriter, documents: list[Document], progress: Progress) ->
     return entries
 
 
-def _check(writer: ShardWriter, entries: list[Entry]) -> None:
+def _check(writer: ShardWriter, entries: list[StoredDocument]) -> None:
     """Refuse a harvest that would replace the sentences by nothing."""
     name = writer.name
     if any(not entry.made_from for entry in entries) and _is_away(writer.root):
@@ -134,7 +136,7 @@ def _is_away(root: Path) -> bool:
 
 
 def _sample(
-    folder: Path, entries: list[Entry], per_doc: int, seed: int, keep: list[str]
+    folder: Path, entries: list[StoredDocument], per_doc: int, seed: int, keep: list[str]
 ) -> pl.DataFrame:
     """The first statements of each document in a fixed order: a new one displaces at most one.
 
@@ -157,7 +159,7 @@ def _sample(
     return pl.concat([SENTENCES.to_frame(), *parts])
 
 
-def _stats(entries: list[Entry], sample: pl.DataFrame) -> dict[str, Any]:
+def _stats(entries: list[StoredDocument], sample: pl.DataFrame) -> dict[str, Any]:
     counts = _sum(entry.counts for entry in entries)
     unread = _sum(entry.unread for entry in entries)
     languages = _sum(entry.languages for entry in entries)

@@ -14,7 +14,7 @@ import polars as pl
 
 from famulus_pipeline.corpus.documents import DocumentReader
 from famulus_pipeline.corpus.layout import Document
-from famulus_pipeline.corpus.store import Entry
+from famulus_pipeline.corpus.store import StoredDocument
 from famulus_pipeline.corpus.table import sentence_table
 from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.hashing import short_id
@@ -43,7 +43,7 @@ class ShardWriter:
         """Equal where the document's stored sentences are still right."""
         return short_id(self.recipe, document.version)
 
-    def write_all(self, documents: Sequence[Document]) -> Iterator[list[Entry]]:
+    def write_all(self, documents: Sequence[Document]) -> Iterator[list[StoredDocument]]:
         """Write the documents, and yield the entries of each shard when it is done."""
         batches = deque(_batches(documents))
         processes = min(len(batches) // _SHARDS_A_PROCESS, os.cpu_count() or 1, _MOST_PROCESSES)
@@ -55,7 +55,7 @@ class ShardWriter:
 
         others = processes - 1
         pool = ProcessPoolExecutor(others, env=_ONE_THREAD)
-        running: list[Future[list[Entry]]] = []
+        running: list[Future[list[StoredDocument]]] = []
         try:
             # This process takes its share: it is ready while the others still start.
             while batches:
@@ -69,7 +69,7 @@ class ShardWriter:
         finally:
             pool.shutdown(kill_workers=True)
 
-    def _write(self, documents: list[Document]) -> list[Entry]:
+    def _write(self, documents: list[Document]) -> list[StoredDocument]:
         reader = DocumentReader(self.root, self.collection)
         with _without_gc():
             texts = {document.name: reader.read(document) for document in documents}
@@ -86,7 +86,7 @@ class ShardWriter:
         entries, offset = [], 0
         for document, (sentences, _, tally) in zip(documents, texts.values(), strict=True):
             entries.append(
-                Entry(
+                StoredDocument(
                     document=document.name,
                     made_from="" if tally.retry else self.fingerprint(document),
                     content=contents.get(document.name, ""),

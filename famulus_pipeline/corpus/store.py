@@ -20,7 +20,7 @@ CATALOGUE = "catalogue.json"
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredDocument:
     """One document in the catalogue."""
 
     document: str
@@ -59,7 +59,7 @@ def all_sentences(project: Project, name: str) -> pl.LazyFrame:
     return pl.concat(parts) if parts else SENTENCES.to_frame(eager=False)
 
 
-def stretches(folder: Path, entries: Sequence[Entry]) -> Iterator[pl.LazyFrame]:
+def stretches(folder: Path, entries: Sequence[StoredDocument]) -> Iterator[pl.LazyFrame]:
     """The sentences of these documents, in frames that hold whole documents."""
     for shard, run in groupby(entries, lambda entry: entry.shard):
         spans: list[tuple[int, int]] = []
@@ -70,7 +70,7 @@ def stretches(folder: Path, entries: Sequence[Entry]) -> Iterator[pl.LazyFrame]:
             yield scan_sentences(folder / shard).slice(start, end - start)
 
 
-def reusable_entries(folder: Path) -> dict[str, Entry]:
+def reusable_entries(folder: Path) -> dict[str, StoredDocument]:
     """The documents whose sentences are there, by name. A damaged store has none."""
     try:
         entries = _entries(folder)
@@ -80,13 +80,13 @@ def reusable_entries(folder: Path) -> dict[str, Entry]:
     return {entry.document: entry for entry in entries if entry.shard in whole}
 
 
-def commit(folder: Path, entries: Sequence[Entry]) -> list[Path]:
+def commit(folder: Path, entries: Sequence[StoredDocument]) -> list[Path]:
     """Make these the collection's documents, and return the files of the store."""
     write_json(folder / CATALOGUE, {"documents": [asdict(entry) for entry in entries]})
     return [folder / name for name in (CATALOGUE, *sorted({entry.shard for entry in entries}))]
 
 
-def sweep(folder: Path, keep: Sequence[Entry]) -> None:
+def sweep(folder: Path, keep: Sequence[StoredDocument]) -> None:
     """Delete the shards that none of these entries uses."""
     used = {entry.shard for entry in keep}
     for path in folder.glob("*.parquet"):
@@ -94,8 +94,8 @@ def sweep(folder: Path, keep: Sequence[Entry]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _entries(folder: Path) -> list[Entry]:
-    return [Entry(**fields) for fields in read_json(folder / CATALOGUE)["documents"]]
+def _entries(folder: Path) -> list[StoredDocument]:
+    return [StoredDocument(**fields) for fields in read_json(folder / CATALOGUE)["documents"]]
 
 
 def _is_whole(shard: Path) -> bool:
