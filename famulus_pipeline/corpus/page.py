@@ -128,6 +128,13 @@ def is_closed(text: str) -> bool:
     return end.rstrip(_AFTER_STOP).endswith((".", "?", "!"))
 
 
+def counted(pages: list[Page]) -> list[Page]:
+    """The pages of one file, with their numbers if there are several."""
+    if len(pages) == 1:
+        return pages
+    return [one._replace(number=number) for number, one in enumerate(pages, 1)]
+
+
 def muted(text: str) -> str:
     """The text of one line, marked as no part of the reading."""
     return f"{MUTE}{without_marks(text)}{END_MUTE}" if text.strip() else text

@@ -7,7 +7,7 @@ from famulus_pipeline.corpus.formats.overrides import Selection
 from famulus_pipeline.corpus.formats.parsing import Element
 from famulus_pipeline.corpus.formats.regions import Line, Region, blocks_of, box_of, size_of
 from famulus_pipeline.corpus.formats.styles import Style, styled
-from famulus_pipeline.corpus.page import Content, Page
+from famulus_pipeline.corpus.page import Content, Page, counted
 
 _ROLES = {"Table": page.TABLE, "Picture": page.FIGURE, "Barcode": page.OTHER}
 _STYLES: dict[str, Style] = {"strikeout": "struck", "superscript": "raised", "subscript": "lowered"}
@@ -20,17 +20,15 @@ def is_abbyy(root: Element) -> bool:
 
 def read_abbyy(root: Element, selection: Selection) -> Content:
     """Each page, with a region for each paragraph."""
-    sheets = list(root.iterchildren("{*}page"))
     pages = [
         Page(
             blocks_of(_regions(sheet, selection)),
             lined=True,
-            number=number if len(sheets) > 1 else None,
             size=size_of(sheet.get("width"), sheet.get("height")),
         )
-        for number, sheet in enumerate(sheets, 1)
+        for sheet in root.iterchildren("{*}page")
     ]
-    return Content("ABBYY", pages, root.get("producer") or None)
+    return Content("ABBYY", counted(pages), root.get("producer") or None)
 
 
 def _regions(sheet: Element, selection: Selection) -> Iterator[Region]:

@@ -18,7 +18,7 @@ from famulus_pipeline.corpus.formats.regions import (
 )
 from famulus_pipeline.corpus.formats.roles import region_role
 from famulus_pipeline.corpus.formats.styles import Style, style_named, styled
-from famulus_pipeline.corpus.page import HYPHENS, Box, Content, Page
+from famulus_pipeline.corpus.page import HYPHENS, Box, Content, Page, counted
 
 _MODEL = re.compile(r"""model\w{0,20}["']?\s*+[=:]\s*+["']?([^\s;,"']+)""", re.IGNORECASE)
 _BLOCKS = ("{*}TextBlock", "{*}ComposedBlock", "{*}Illustration")
@@ -31,19 +31,17 @@ def read_alto(root: Element, selection: Selection) -> Content:
     reader = _Reader(root, selection)
     sheets = list(root.iter("{*}Page")) or [root]
     image = root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName", "").strip()
-    alone = len(sheets) == 1
     pages = [
         Page(
             blocks_of(reader.regions(sheet)),
             lined=True,
-            number=None if alone else number,
             printed=sheet.get("PRINTED_IMG_NR"),
-            image=(image or None) if alone else None,
+            image=(image or None) if len(sheets) == 1 else None,
             size=size_of(sheet.get("WIDTH"), sheet.get("HEIGHT")),
         )
-        for number, sheet in enumerate(sheets, 1)
+        for sheet in sheets
     ]
-    return Content("ALTO", pages, _ocr_model(root))
+    return Content("ALTO", counted(pages), _ocr_model(root))
 
 
 class _Reader:

@@ -6,23 +6,21 @@ from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats.overrides import Selection
 from famulus_pipeline.corpus.formats.parsing import Element
 from famulus_pipeline.corpus.formats.regions import Line, Region, blocks_of, box_of, size_of
-from famulus_pipeline.corpus.page import Box, Content, Page, around
+from famulus_pipeline.corpus.page import Box, Content, Page, around, counted
 
 
 def read_djvu(root: Element, selection: Selection) -> Content:
     """Each page, with a region for each paragraph."""
-    sheets = list(root.iter("{*}OBJECT"))
     pages = [
         Page(
             blocks_of(_regions(sheet, selection)),
             lined=True,
-            number=number if len(sheets) > 1 else None,
             image=next((p.get("value") for p in sheet.iterfind("{*}PARAM[@name='PAGE']")), None),
             size=size_of(sheet.get("width"), sheet.get("height")),
         )
-        for number, sheet in enumerate(sheets, 1)
+        for sheet in root.iter("{*}OBJECT")
     ]
-    return Content("DjVu XML", pages)
+    return Content("DjVu XML", counted(pages))
 
 
 def _regions(sheet: Element, selection: Selection) -> Iterator[Region]:

@@ -16,7 +16,7 @@ from famulus_pipeline.corpus.formats.regions import (
     size_of,
 )
 from famulus_pipeline.corpus.formats.styles import Style, styled
-from famulus_pipeline.corpus.page import Box, Content, Page
+from famulus_pipeline.corpus.page import Box, Content, Page, counted
 
 _BOX = re.compile(r"\bbbox\s+(\S+)\s+(\S+)\s+(\S+)\s+([^\s;]+)")
 _IMAGE = re.compile(r"""\bimage\s+(?:"([^"]*)"|'([^']*)'|([^;]+))""")
@@ -48,21 +48,20 @@ def hocr_pages(root: Element) -> list[Element]:
 def read_hocr(root: Element, sheets: list[Element], selection: Selection) -> Content:
     """Each page, with a region for each paragraph."""
     pages = []
-    for number, sheet in enumerate(sheets, 1):
+    for sheet in sheets:
         about, box = sheet.get("title", ""), _box(sheet)
         image, printed = _IMAGE.search(about), _PRINTED.search(about)
         pages.append(
             Page(
                 blocks_of(_regions(sheet, page.TEXT, selection)),
                 lined=True,
-                number=number if len(sheets) > 1 else None,
                 printed=printed[1] if printed else None,
                 image="".join(filter(None, image.groups())).strip() if image else None,
                 size=size_of(box[2], box[3]) if box else None,
             )
         )
     system = root.find("{*}head/{*}meta[@name='ocr-system']")
-    return Content("hOCR", pages, None if system is None else system.get("content"))
+    return Content("hOCR", counted(pages), None if system is None else system.get("content"))
 
 
 def _regions(element: Element, role: str, selection: Selection) -> Iterator[Region]:

@@ -7,7 +7,14 @@ from itertools import pairwise
 
 from famulus_pipeline.corpus import page
 from famulus_pipeline.corpus.formats.works import work_of
-from famulus_pipeline.corpus.page import Block, Content, Page, UnreadablePageError, is_closed
+from famulus_pipeline.corpus.page import (
+    Block,
+    Content,
+    Page,
+    UnreadablePageError,
+    counted,
+    is_closed,
+)
 from famulus_pipeline.project.table_text import decoded_text
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ufffe\uffff]")
@@ -57,10 +64,8 @@ def read_text(data: bytes) -> Content:
     if marks and marks[0][1] and not sheets[0][0].strip():
         sheets.pop(0)
     lined = _is_wrapped(text)
-    pages = [
-        Page(_blocks(sheet, lined), lined, number if len(sheets) > 1 else None, printed)
-        for number, (sheet, printed) in enumerate(sheets, 1)
-    ] or [Page([])]
+    pages = [Page(_blocks(sheet, lined), lined, printed=printed) for sheet, printed in sheets]
+    pages = counted(pages or [Page([])])
     if not marks:
         _mark_furniture(pages[0].blocks)
     if front:
