@@ -61,16 +61,16 @@ class Passage:
             self._length += len(self._parts[-1]) - len(last)
         text, boxes = block.text, block.boxes
         if boxes and len(lines := text.split("\n")) == len(boxes):
-            # No white space but the plain one is printable.
-            if "  " in (plain := " ".join(lines)) or not plain.isprintable():
-                lines = [" ".join(line.split()) for line in lines]
+            if not _is_single_spaced(" ".join(lines)):
+                text = "\n".join(lines := [" ".join(line.split()) for line in lines])
             start = self._length
             for line in lines:
                 self._starts.append(start)
-                start += len(line) + (-1 if line.endswith(page.GLUE) else 1)
-            text = "\n".join(lines).replace(f"{page.GLUE}\n", "").replace("\n", " ")
+                start += len(line) + (-1 if line[-1:] == page.GLUE else 1)
+            text = text.replace(f"{page.GLUE}\n", "").replace("\n", " ")
         else:
-            text, boxes = " ".join(text.replace(f"{page.GLUE}\n", "").split()), [None]
+            text, boxes = text.replace(f"{page.GLUE}\n", "").replace("\n", " "), [None]
+            text = text if _is_single_spaced(text) else " ".join(text.split())
             self._starts.append(self._length)
         self._parts.append(text)
         self._length += len(text)
@@ -128,7 +128,7 @@ class Passage:
         sources, boxes = self._sources[lines], self._boxes[lines]
         first, last = sources[0], sources[-1]
         if first == last:
-            return Sentence(text, self.role, first, last, _region(boxes))
+            return Sentence(text, self.role, first, last, _region(boxes) if any(boxes) else None)
         regions = (
             _region(boxes[bisect_left(sources, source) : bisect_right(sources, source)])
             for source in range(first, last + 1)
@@ -166,6 +166,11 @@ def passages(blocks: Iterable[tuple[Block, int]]) -> Iterator[Passage]:
     if current:
         yield current
         yield from waiting
+
+
+def _is_single_spaced(text: str) -> bool:
+    # No white space but the plain one is printable. Asking is much faster than splitting.
+    return "  " not in text and text.isprintable() and text == text.strip()
 
 
 def _spans(text: str) -> list[tuple[int, int]]:

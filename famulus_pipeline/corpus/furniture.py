@@ -22,7 +22,6 @@ _LONGEST = 90
 _ALIKE = 75  # of 100; OCR reads a running head differently on each page
 
 _WORD = re.compile(r"[^\W\d_]{3}|[a-z]{2} [a-z]{2}")
-_NO_LETTER = re.compile(r"[\W\d_]+")
 _ROMAN = r"(?i:(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))"
 # With a full stop, four digits are a year that ends a sentence.
 _PAGE_NUMBER = re.compile(
@@ -115,7 +114,7 @@ def _short_lines(texts: list[str], *, top: bool) -> Iterator[str]:
 
 
 def _letters(line: str) -> str:
-    return _NO_LETTER.sub("", line).casefold()
+    return "".join(filter(str.isalpha, line)).casefold()
 
 
 def _cut_top(one: Page, near: _Near) -> list[Block]:

@@ -146,7 +146,8 @@ def _sample(
     key, factor = (pl.lit(int(short_id(seed, n), 16) | 1, pl.UInt64) for n in range(2))
     rank = pl.col("id").str.to_integer(base=16, dtype=pl.UInt64).xor(key) * factor
     kept = pl.col("id").is_in(pl.Series(keep, dtype=pl.String).implode())
-    order = pl.struct(new=~kept, dependent=~kept & ~pl.col("standalone"), rank=rank)
+    turn = pl.when(kept).then(0).when("standalone").then(1).otherwise(2).cast(pl.UInt64)
+    order = turn * 2**62 + rank // 4
     parts = []
     for stretch in store.stretches(folder, entries):
         wanted = pl.col("dropped").is_null()

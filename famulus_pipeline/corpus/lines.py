@@ -10,13 +10,11 @@ from famulus_pipeline.corpus.page import HYPHENS, Block, is_closed
 from famulus_pipeline.words.lists import words
 
 _WORD = re.compile(r"[^\W\d_]{2}[^\W\d_\u0364]*(?:\u0364[^\W\d_]*)*")
-_FOOTNOTE = re.compile(
-    r"^(?:[⁰¹²³⁴-⁹]+\)?|\(?[*†]+\)|\([a-z]\)|\d\)) ?(?=[^\W\d]|[„“])", re.MULTILINE
-)
+_FOOTNOTE = re.compile(r"\n(?:[⁰¹²³⁴-⁹]+\)?|\(?[*†]+\)|\([a-z]\)|\d\)) ?(?=[^\W\d]|[„“])")
 _SECTION = re.compile(r"§\.? ?\d+\.?")
 _NOTE_REACH = 5000  # characters from a note back to its mark
 _QUOTES = '„“”"»«'
-_REPEATED_QUOTE = re.compile(rf"(?<![.:?!])\n([{_QUOTES}])")
+_REPEATED_QUOTE = re.compile(rf"\n(?<![.:?!]\n)[{_QUOTES}]")
 _BEHEADED = re.compile(r"[^\W\d_]+")
 
 
@@ -67,7 +65,7 @@ def _with_side_notes(blocks: list[Block]) -> list[Block]:
 
 
 def _footnote_start(text: str, above: str) -> int:
-    for found in _FOOTNOTE.finditer(text):
+    for found in _FOOTNOTE.finditer(f"\n{text}"):
         mark, before = (
             found[0].strip(),
             (above + text[max(found.start() - _NOTE_REACH, 0) : found.start()]),

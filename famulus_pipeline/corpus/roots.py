@@ -62,16 +62,16 @@ class Root:
             with file:
                 if start is None and size > limit:
                     raise UnreadablePageError(f"larger than {limit >> 20} MB; split the file")
-                return self._content(file, start or size)
+                return self._content(file, start, size)
         except OSError as error:
             raise UnreadablePageError(f"cannot be read ({error.strerror or error})") from error
 
     def _open(self, path: str) -> tuple[IO[bytes], int]:
-        file = open(f"{self._path}/{path}", "rb")  # noqa: PTH123, SIM115
+        file = open(f"{self._path}/{path}", "rb", buffering=0)  # noqa: PTH123, SIM115
         return file, os.fstat(file.fileno()).st_size
 
-    def _content(self, file: IO[bytes], size: int) -> bytes:
-        return file.read(size)
+    def _content(self, file: IO[bytes], start: int | None, size: int) -> bytes:
+        return file.read(start or -1)
 
 
 class ZipRoot(Root):
@@ -123,12 +123,12 @@ class ZipRoot(Root):
         except (zipfile.BadZipFile, NotImplementedError, RuntimeError, ValueError) as error:
             raise UnreadablePageError("damaged in the zip; export it again") from error
 
-    def _content(self, file: IO[bytes], size: int) -> bytes:
+    def _content(self, file: IO[bytes], start: int | None, size: int) -> bytes:
         import zipfile
         import zlib
 
         try:
-            return file.read(size)
+            return file.read(start or size)
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise UnreadablePageError("damaged in the zip; export it again") from error
 

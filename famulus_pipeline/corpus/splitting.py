@@ -97,7 +97,7 @@ def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseles
     first = (after := stop[2])[0]
     if first in ",;:.)]/" or (first.islower() and not caseless):
         return False
-    if stop[0][0] != ".":
+    if text[stop.start()] != ".":
         return True
     kind = _kind(before := _word_before(text, stop), language)
     if kind in ("listed", "praenomen"):

@@ -149,10 +149,9 @@ def _own(element: Element) -> tuple[str, Box | None]:
     """Its own text and its box. Of several texts, the schema makes the lowest ``index`` count."""
     box, versions = None, []
     for child in element[:]:
-        name = local_name(child.tag)
-        if name == "TextEquiv":
+        if (tag := str(child.tag)).endswith("TextEquiv"):
             versions.append(child)
-        elif box is None and name in ("Coords", "Baseline"):
+        elif box is None and tag.endswith(("Coords", "Baseline")):
             box = _box(child)
     if len(versions) > 1:
         versions.sort(key=_index)
