@@ -11,11 +11,11 @@ from functools import cache
 from typing import Any
 
 import dagster as dg
-from filelock import FileLock
 
 from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.state import DIMENSIONS, State
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.locks import lock
 
 #: The project whose runs this thread is launching; else it is the one that Dagster was started in.
 launching: ContextVar[State | None] = ContextVar("launching", default=None)
@@ -45,7 +45,7 @@ def partitions_of(partitioning: tuple[str, ...]) -> dg.PartitionsDefinition[Any]
 def register_partitions(instance: dg.DagsterInstance, state: State) -> None:
     """Make the instance's keys those of the settings. No history is deleted with a key."""
     # Dagster looks for a key and then inserts it, which two first calls at once would both do.
-    with FileLock(state.project.state / "locks" / "partitions"):
+    with lock(state.project, "partitions"):
         for name, keys in DIMENSIONS.items():
             declared, registered = list(keys(state)), instance.get_dynamic_partitions(name)
             if new := [key for key in declared if key not in registered]:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from filelock import FileLock
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
 from famulus_pipeline.corpus.declared import declared_collections
@@ -16,6 +16,7 @@ from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.files import FORMAT, replacing
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import file_sha256
+from famulus_pipeline.project.locks import lock
 from famulus_pipeline.project.rows import keyword
 
 _FILE = "reviews.jsonl"
@@ -270,6 +271,6 @@ def _present_names(project: Project) -> dict[str, str]:
     return {old: name for old, name in names.items() if old not in in_use}
 
 
-def verdicts_lock(project: Project) -> FileLock:
+def verdicts_lock(project: Project) -> AbstractContextManager[object]:
     """While it is held, no other thread or process reads or adds a verdict."""
-    return FileLock(project.state / "locks" / "reviews", is_singleton=True)
+    return lock(project, "reviews")

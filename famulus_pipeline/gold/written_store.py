@@ -5,11 +5,10 @@ later call: probes are added, until the user drops a model's.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from filelock import BaseFileLock, FileLock
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from famulus_pipeline.llm.models import identity
@@ -19,6 +18,7 @@ from famulus_pipeline.project.errors import InputError, first_fault
 from famulus_pipeline.project.files import file_name, read_json, sweep_partial_files, write_json
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.locks import lock
 
 if TYPE_CHECKING:
     import polars as pl
@@ -129,9 +129,9 @@ def rename_probes(project: Project, old: str, new: str) -> None:
                 _move(source, target)
 
 
-def store_lock(project: Project, name: str) -> BaseFileLock:
+def store_lock(project: Project, name: str) -> AbstractContextManager[object]:
     """Keeps two processes from writing over each other's probes."""
-    return FileLock(project.state / "locks" / f"probe-store-{file_name(name)}.lock")
+    return lock(project, f"probe-store-{file_name(name)}.lock")
 
 
 def drop_probes(project: Project, name: str, model: str) -> int:

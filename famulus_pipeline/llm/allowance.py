@@ -10,15 +10,24 @@ from famulus_pipeline.llm.models import Model, identity
 
 
 class Allowance:
-    """Every request that leaves counts, a repeated one too, so both limits are hard ones."""
+    """Every request that leaves counts, a repeated one too, so both limits are hard ones.
+
+    Sessions that name the same ``account`` share ``max_requests``, through the answer cache.
+    """
 
     def __init__(
-        self, cache: AnswerCache, paid: Collection[str], daily_budget: int, max_requests: int | None
+        self,
+        cache: AnswerCache,
+        paid: Collection[str],
+        daily_budget: int,
+        max_requests: int | None,
+        account: str | None = None,
     ) -> None:
         self._cache = cache
         self._paid = {identity(name) for name in paid}
         self._daily_budget = daily_budget
         self._max_requests = max_requests
+        self._account = None if max_requests is None else account
         self.sent = 0
         self._turn = threading.Lock()
 
@@ -28,7 +37,7 @@ class Allowance:
 
     def left(self, model: Model) -> int | None:
         """The requests that the tighter limit leaves; None if neither applies."""
-        limits = [] if self._max_requests is None else [self._max_requests - self.sent]
+        limits = [] if self._max_requests is None else [self._max_requests - self._counted()]
         if self._on_budget(model):
             limits.append(max(0, self._daily_budget - self._cache.spent_today()))
         return min(limits, default=None)
@@ -42,8 +51,13 @@ class Allowance:
     def take(self, model: Model) -> None:
         """Count one request, or raise ``Fault``."""
         with self._turn:
-            self._check_call()
+            if not self._account:
+                self._check_call()
+            elif not self._cache.spend(self._max_requests or 0, self._account):
+                raise self._over_limit()
             if self._on_budget(model) and not self._cache.spend(self._daily_budget):
+                if self._account:
+                    self._cache.refund(1, self._account)
                 raise self._over_budget()
             self.sent += 1
 
@@ -60,16 +74,24 @@ class Allowance:
         """Take back requests that reached no model."""
         with self._turn:
             self.sent -= count
+            if self._account:
+                self._cache.refund(count, self._account)
             if self._on_budget(model):
                 self._cache.refund(count)
 
     def _on_budget(self, model: Model) -> bool:
         return model.remote and not self.is_paid(model)
 
+    def _counted(self) -> int:
+        return self._cache.spent(self._account) if self._account else self.sent
+
     def _check_call(self) -> None:
-        if self._max_requests is not None and self.sent >= self._max_requests:
-            cause = f"The limit of --max-requests {self._max_requests} is reached."
-            raise Fault("max_requests", "stop", f"{cause} Call again to go on.")
+        if self._max_requests is not None and self._counted() >= self._max_requests:
+            raise self._over_limit()
+
+    def _over_limit(self) -> Fault:
+        cause = f"The limit of --max-requests {self._max_requests} is reached."
+        return Fault("max_requests", "stop", f"{cause} Call again to go on.")
 
     def _over_budget(self) -> Fault:
         return Fault(

@@ -133,23 +133,31 @@ class AnswerCache:
         query = "SELECT DISTINCT parameters FROM answers WHERE asked_model = ? AND billed IS NULL"
         return [orjson.loads(text) for (text,) in sorted(self.database.read(query, asked_model))]
 
-    def spend(self, daily_budget: int) -> bool:
-        """Count one request against today's budget, unless that is used up."""
+    def spend(self, limit: int, account: str | None = None) -> bool:
+        """Count one request on an account, by default today's budget, unless it is at its limit."""
         upsert = (
             "INSERT INTO budget VALUES (?, 1) ON CONFLICT (day)"
             " DO UPDATE SET requests = budget.requests + 1 WHERE budget.requests < ?"
         )
-        return daily_budget > 0 and self.database.write(upsert, _today(), daily_budget) > 0
+        return limit > 0 and self.database.write(upsert, account or _today(), limit) > 0
 
-    def refund(self, count: int) -> None:
+    def refund(self, count: int, account: str | None = None) -> None:
         """Take back requests that reached no model."""
         update = "UPDATE budget SET requests = requests - ? WHERE day = ? AND requests >= ?"
-        self.database.write(update, count, _today(), count)
+        self.database.write(update, count, account or _today(), count)
 
     def spent_today(self) -> int:
         """The requests counted against today's budget."""
-        rows = self.database.read("SELECT requests FROM budget WHERE day = ?", _today())
+        return self.spent(_today())
+
+    def spent(self, account: str) -> int:
+        """The requests counted on an account."""
+        rows = self.database.read("SELECT requests FROM budget WHERE day = ?", account)
         return rows[0][0] if rows else 0
+
+    def close_account(self, account: str) -> None:
+        """Forget its count."""
+        self.database.write("DELETE FROM budget WHERE day = ?", account)
 
     def check_writable(self) -> None:
         """Fail now, rather than with a paid reply in hand."""

@@ -1,6 +1,5 @@
 """Threads that put requests to one model, and cache each reply as it arrives."""
 
-import platform
 import resource
 import threading
 import time
@@ -23,6 +22,7 @@ from famulus_pipeline.llm.request import Answer, Request
 from famulus_pipeline.llm.server import Server
 from famulus_pipeline.llm.storage.backend import project_locks
 from famulus_pipeline.llm.storage.locks import POLL
+from famulus_pipeline.project.machines import machine_name
 
 T = TypeVar("T")
 
@@ -47,9 +47,8 @@ class Pool:
         self._workers = workers
         self._locks = project_locks(cache.project)
         # In a cluster, each machine's localhost is a server of its own.
-        machine = (
-            platform.node() if server.model.on_loopback and cache.project.settings.cluster else ""
-        )
+        apart = server.model.on_loopback and cache.project.settings.cluster
+        machine = machine_name(cache.project) if apart else ""
         self._slots = Slots(self._locks, machine + server.model.server, workers)
         self._throttle = Throttle(workers)
         self._queue: deque[tuple[str, Request[Any]]] = deque()

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _Requests = Mapping[str, Request[Any]]
+#: A model, why requests to it are left, and how many.
+Unanswered = tuple[str, str, int]
 
 _REMOTE_MODEL = Fault(
     "private",
@@ -69,6 +71,7 @@ class Session:
             within the daily budget.
         workers: Requests in flight; by default ``workers`` under ``[llm]``.
         max_requests: The most that this session may send.
+        account: A name under which several sessions share ``max_requests``.
         batch: The models to ask in batches; by default ``batch`` under ``[llm]``. Where a person
             waits for the answer, pass ``()``.
         progress: Is told how far each model has come.
@@ -86,6 +89,7 @@ class Session:
         paid: Collection[str] = (),
         workers: int | None = None,
         max_requests: int | None = None,
+        account: str | None = None,
         batch: Collection[str] | None = None,
         progress: Progress = silent,
     ) -> None:
@@ -99,8 +103,9 @@ class Session:
         self._workers = workers or llm.workers
         self._batched = {identity(name) for name in (llm.batch if batch is None else batch)}
         self._progress = progress
-        self._allowance = Allowance(self.cache, paid, llm.daily_budget, max_requests)
+        self._allowance = Allowance(self.cache, paid, llm.daily_budget, max_requests, account)
         self._ledgers: dict[str, _Ledger] = {}
+        self._left_elsewhere: list[Unanswered] = []
 
     def __enter__(self) -> Self:
         return self
@@ -174,16 +179,30 @@ class Session:
 
     def problems(self) -> list[str]:
         """A line for each model with work left: how much, why, and the remedy."""
-        lines = []
+        counts = Counter[tuple[str, str]]()
+        for model, why, count in [*self._left_elsewhere, *self.unanswered()]:
+            counts[model, why] += count
+        return [
+            f"{model}: {count} {'request is' if count == 1 else 'requests are'} unanswered. {why}"
+            for (model, why), count in counts.items()
+        ]
+
+    def include(self, sent: int, unanswered: Iterable[Unanswered]) -> None:
+        """Count as its own what sessions on other machines have sent and left."""
+        self._allowance.sent += sent
+        self._left_elsewhere += unanswered
+
+    def unanswered(self) -> list[Unanswered]:
+        """What ``problems`` tells of this session's own requests."""
+        found = []
         for name, ledger in self._ledgers.items():
             kinds = Counter(answer.fault for answer in ledger.failed.values())
             reasons = {answer.fault: answer.reason for answer in ledger.failed.values()}
             causes = [reasons[kind] or "" for kind, _ in kinds.most_common(2)]
             causes += [str(ledger.leak)] if ledger.withheld else []
             if left := len(ledger.withheld | set(ledger.failed)):
-                requests = "1 request is" if left == 1 else f"{left} requests are"
-                lines.append(f"{name}: {requests} unanswered. {' '.join(causes)}")
-        return lines
+                found.append((name, " ".join(causes), left))
+        return found
 
     def _ledger(self, name: str) -> _Ledger:
         if name not in self._ledgers:

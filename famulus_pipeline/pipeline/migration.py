@@ -3,8 +3,6 @@
 import shutil
 from dataclasses import replace
 
-from filelock import FileLock
-
 from famulus_pipeline.corpus.inventory import Inventory, harvested_pages, save_inventory
 from famulus_pipeline.pipeline.kept_benchmarks import mark_as_paid, store_benchmark
 from famulus_pipeline.pipeline.manifest import (
@@ -16,6 +14,7 @@ from famulus_pipeline.pipeline.manifest import (
 )
 from famulus_pipeline.pipeline.state import State
 from famulus_pipeline.project.files import read_json
+from famulus_pipeline.project.locks import lock
 from famulus_pipeline.runs.record import RUN_FILES
 
 
@@ -25,7 +24,7 @@ def migrate(state: State) -> None:
     folders = [project.state / "manifests" / stage for stage in paid]
     if not any(folder.exists() for folder in folders):
         return
-    with FileLock(project.state / "locks" / "migration"):
+    with lock(project, "migration"):
         before = replace(state)
         records = [read_json(path) for path in sorted(project.runs.glob(RUN_FILES))]
         for name in {each["collection"] for each in records if each["classifier"][:4] == "llm:"}:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from filelock import FileLock
-
 from famulus_pipeline.corpus.declared import is_there
 from famulus_pipeline.corpus.inventory import (
     Inventory,
@@ -24,13 +22,14 @@ from famulus_pipeline.pipeline.state import State
 from famulus_pipeline.project.declaration import change_settings
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline.project.locks import lock
 
 
 def follow_renames(project: Project, tell: Callable[[str], object]) -> Project:
     """Give each renamed collection's settings and data its new name, and return the project."""
     if not any(_renames(read_state(project, check_privacy=False))):
         return project
-    with FileLock(project.state / "locks" / "renames"):
+    with lock(project, "renames"):
         while True:
             state = read_state(project.reopened(), check_privacy=False)
             if not (found := next(_renames(state), None)):

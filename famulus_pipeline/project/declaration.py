@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import tomlkit
-from filelock import FileLock
 from tomlkit.items import AoT, InlineTable
 
 from famulus_pipeline.project.files import read_text, write_text
 from famulus_pipeline.project.folder import SETTINGS_FILE, Project
+from famulus_pipeline.project.locks import lock
 from famulus_pipeline.project.settings import parse_settings
 from famulus_pipeline.project.specs import ClassifierSpec, check_name
 
@@ -98,7 +98,7 @@ class Declaration:
     def _swap(self, expected: str | None, new: str | None) -> bool:
         if not self.changes:
             return True
-        with FileLock(self._project.state / "locks" / "settings"):
+        with lock(self._project, "settings"):
             if self._stored() != expected:
                 return False
             if new is None:

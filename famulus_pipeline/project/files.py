@@ -1,11 +1,13 @@
 """Files that are whole or absent, and JSON that carries its format number."""
 
 import os
+import platform
 import re
+import time
 import unicodedata
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,15 @@ from famulus_pipeline.project.hashing import short_id
 #: The version of every stored format; see docs/formats.md.
 FORMAT = 1
 
+_HOST = short_id(platform.node())[:8]
+_DAY = 24 * 3600
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path beside ``path``, and rename it over ``path`` once the block has filled it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".{os.getpid()}-{uuid.uuid4().hex}.partial")
+    aside = path.with_name(f".{os.getpid()}-{_HOST}-{uuid.uuid4().hex}.partial")
     try:
         yield aside
         with aside.open("rb") as file:
@@ -36,12 +41,22 @@ def replacing(path: Path) -> Iterator[Path]:
 def sweep_partial_files(*folders: Path) -> None:
     """Delete what killed processes were writing under these folders."""
     for path in (path for folder in folders for path in folder.rglob(".[0-9]*-*.partial*")):
-        try:
-            os.kill(int(path.name[1:].partition("-")[0]), 0)
-        except ProcessLookupError:
-            path.unlink(missing_ok=True)
-        except PermissionError:  # It lives, under another user.
-            continue
+        with suppress(FileNotFoundError):  # Its process has just finished it.
+            if _is_abandoned(path):
+                path.unlink()
+
+
+def _is_abandoned(path: Path) -> bool:
+    process, *host, _ = path.name[1:].partition(".")[0].split("-")
+    if host not in ([], [_HOST]):  # A process id says nothing about another machine.
+        return time.time() - path.stat().st_mtime > _DAY
+    try:
+        os.kill(int(process), 0)
+    except ProcessLookupError:
+        return True
+    except PermissionError:  # It lives, under another user.
+        pass
+    return False
 
 
 def write_text(path: Path, text: str) -> None:

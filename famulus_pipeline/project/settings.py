@@ -80,7 +80,7 @@ class Cluster(Table):
     redis: str
     """Such as ``redis://db.example.org:6379/0``."""
     own_machines: Names = ()
-    """The hosts, besides this one, that may see private text."""
+    """The hosts that may see private text, besides the one on which a command is typed."""
 
     @field_validator("postgres", "redis")
     @classmethod
@@ -147,6 +147,12 @@ class Settings(Table):
     def classifiers_by_name(self) -> dict[str, ClassifierSpec]:
         """The classifiers, in the file's order."""
         return {spec.name: spec for spec in self.classifiers}
+
+    @property
+    def has_private_sources(self) -> bool:
+        """Whether any archive or collection is private."""
+        sources: list[Archive | Collection] = [*self.archives, *self.collections.values()]
+        return any(source.private for source in sources)
 
     @model_validator(mode="after")
     def _classifiers_are_distinct(self) -> Self:

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from filelock import FileLock
 
 from famulus_pipeline.logic.relations import impossible_cells
 from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.locks import lock
 from famulus_pipeline.project.tables import PROBES, SENTENCE_CONTENT, conform
 from famulus_pipeline.review.evidence import Pair
 
@@ -23,7 +23,7 @@ def record_hits(project: Project, hits: pl.DataFrame) -> None:
     Each row is a sentence, the claim as ``probe``, and what a ``classifier`` has ``predicted``.
     """
     path = _file(project)
-    with FileLock(project.state / "locks" / "hits"):
+    with lock(project, "hits"):
         both = pl.concat([conform(hits, _HITS), _read(path)])
         with replacing(path) as aside:
             both.unique(["reading", "probe"], keep="first", maintain_order=True).write_parquet(

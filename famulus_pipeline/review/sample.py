@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from famulus_pipeline.gold.line_files import merge_by_union
@@ -29,6 +28,7 @@ from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import FORMAT, read_text, replacing, write_text
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import short_id
+from famulus_pipeline.project.locks import lock
 from famulus_pipeline.project.shelf import load_table, scan_table
 from famulus_pipeline.project.tables import PAIRS, conform
 from famulus_pipeline.runs.reviewed import SAMPLE, SAMPLE_FILE
@@ -75,7 +75,7 @@ def record_frame(project: Project, pairs: pl.DataFrame, board: str) -> None:
     """Note which pairs the board has. Call it before any of its sample is shown."""
     reachable = _SOURCE | ((~_SOURCE).cum_sum() <= _FRAMED_DISTRACTORS)
     ranks, path = _ranked(pairs, board).filter(reachable)["rank"], project.data / FRAMES_FILE
-    with FileLock(project.state / "locks" / "sample-frames"):
+    with lock(project, "sample-frames"):
         new = ranks.filter(~ranks.is_in(_frames(project)["rank"].implode()))
         if len(new):
             frame = Frame(time=datetime.now(UTC), ranks=new.to_list())

@@ -50,3 +50,14 @@ def test_text_for_this_machine_never_goes_through_a_proxy(server, ask, monkeypat
     monkeypatch.setenv("no_proxy", "")
     ask()
     assert server.calls[0].path == "/v1/chat/completions"
+
+
+def test_sessions_with_one_account_share_their_limit(server, project):
+    sessions = [Session(project, max_requests=5, account="call") for _ in range(2)]
+    for first, session in zip((0, 3), sessions, strict=True):
+        with session:
+            session.ask("m", map(question, range(first, first + 3)))
+    assert [session.sent for session in sessions] == [3, 2] and len(server.calls) == 5
+    sessions[0].include(2, sessions[1].unanswered() * 2)
+    (problem,) = sessions[0].problems()
+    assert problem.startswith("m: 2 requests are unanswered. The limit of --max-requests 5")

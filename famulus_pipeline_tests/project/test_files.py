@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import unicodedata
@@ -36,6 +37,15 @@ def test_only_what_a_dead_process_was_writing_is_swept_away(home):
         assert len(list(home.iterdir())) == 2
         sweep_partial_files(home)
         assert list(home.iterdir()) == [aside]
+
+
+def test_what_another_machine_is_writing_is_left_for_a_day(home):
+    fresh, old = (home / f".4194305-0123abcd-{name}.partial" for name in ("fresh", "old"))
+    fresh.touch()
+    old.touch()
+    os.utime(old, (0, 0))
+    sweep_partial_files(home)
+    assert list(home.iterdir()) == [fresh]
 
 
 @pytest.mark.parametrize(

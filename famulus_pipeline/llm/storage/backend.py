@@ -11,8 +11,7 @@ from famulus_pipeline.llm.storage.sqlite import SqliteDatabase, keep_out_of_git
 from famulus_pipeline.project.errors import FamulusError, InputError
 from famulus_pipeline.project.files import read_text, write_text
 from famulus_pipeline.project.folder import Project
-from famulus_pipeline.project.settings import Archive
-from famulus_pipeline.project.specs import Collection
+from famulus_pipeline.project.machines import keep_to_one_machine
 
 FILE = "answers.sqlite"
 #: Holds the address of the Postgres that has the answers, so that they can follow the settings.
@@ -77,6 +76,7 @@ def move_cache(project: Project) -> None:
     target holds already is kept. A call that is killed loses nothing, and the next one finishes.
     The first use of the cache calls this; with nothing to move it touches nothing.
     """
+    keep_to_one_machine(project)
     url = _url(project)
     files = [project.state / FILE, *([project.runs / FILE] if url else [])]
     if _last_url(project) == url and not any(path.exists() for path in files):
@@ -134,9 +134,7 @@ def _copy_from_postgres(project: Project, url: str, target: Database) -> None:
 
 
 def _check_privacy(project: Project) -> None:
-    settings = project.settings
-    sources: list[Archive | Collection] = [*settings.archives, *settings.collections.values()]
-    if not keeps_private_text(project) and any(source.private for source in sources):
+    if not keeps_private_text(project) and project.settings.has_private_sources:
         raise InputError(
             "The answer cache may hold private text, and Postgres is on another machine. If that "
             "is your own, list it as own-machines under [cluster] in famulus.toml."
