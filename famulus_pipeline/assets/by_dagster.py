@@ -6,13 +6,13 @@ Their resources see to it that stale inputs are built first, by the same plan as
 import os
 import signal
 import threading
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from logging import Logger
 from typing import Any
 
 import dagster as dg
+from filelock import FileLock
 
 from famulus_pipeline.assets.factory import asset_name
 from famulus_pipeline.assets.instance import alive, history_for
@@ -179,12 +179,10 @@ def _as_failure() -> Iterator[None]:
 def _stop_with_ui() -> None:
     """Dagster lets a run outlive its UI, and the run would go on asking models."""
 
-    def watch(ui: int) -> None:
-        with suppress(ProcessLookupError):
-            while True:
-                os.kill(ui, 0)
-                time.sleep(0.2)
-        os.kill(os.getpid(), signal.SIGTERM)
+    def watch(lock: str) -> None:
+        with FileLock(lock):
+            os.kill(os.getpid(), signal.SIGTERM)
 
-    if ui := os.environ.get("FAMULUS_UI_PROCESS"):
-        threading.Thread(target=watch, args=[int(ui)], daemon=True).start()
+    # `famulus-logic ui` holds this lock until it is told to stop, or dies.
+    if lock := os.environ.get("FAMULUS_UI_LOCK"):
+        threading.Thread(target=watch, args=[lock], daemon=True).start()
