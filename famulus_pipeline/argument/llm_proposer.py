@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from famulus_pipeline.argument.asking import Asker
-from famulus_pipeline.argument.passage import MAX_CHARACTERS, Passage, Sentence, Unit
+from famulus_pipeline.argument.fields import MAX_CHARACTERS
+from famulus_pipeline.argument.passage import Passage, Sentence, Unit
 from famulus_pipeline.argument.reconstruction import Proposals
 from famulus_pipeline.argument.sections.inferences import open_to_splitting, with_units
 from famulus_pipeline.llm.prompts import as_data, load_prompt, object_schema

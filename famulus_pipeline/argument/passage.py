@@ -11,68 +11,31 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
-    StringConstraints,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
+from famulus_pipeline.argument.fields import FileObject, Id, Text, single_spaced, within_limit
 from famulus_pipeline.corpus.reading import reading
 from famulus_pipeline.judges.protocol import Statement
 from famulus_pipeline.logic.steps import Kind, Step
 from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.hashing import short_id
-from famulus_pipeline.project.rows import keyword
 
 MAX_SENTENCES = 200
-MAX_CHARACTERS = 3000
 MAX_PREMISES = 6
 
 _reading = lru_cache(maxsize=4096)(reading)
 
 Role = Literal["thesis", "definition", "supposition", "statement"]
-Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=40)]
-
-
-def _spaced(text: str) -> str:
-    if not text.split():
-        raise ValueError("the text is empty")
-    return " ".join(text.split())
-
-
-def _short(text: str) -> str:
-    if len(text) > MAX_CHARACTERS:
-        raise ValueError(
-            f"the sentence that starts {text[:40]!r} has {len(text):,} characters, and the limit "
-            f"is {MAX_CHARACTERS:,}. Divide it"
-        )
-    return text
 
 
 def _language(tag: str) -> str:
     if not (found := re.fullmatch(r"([a-z]{2})(?:[-_]\w+)?", tag.strip().lower())):
         raise ValueError(f"{tag!r} is no two-letter language code, such as de, en, fr or la")
     return found[1]
-
-
-Text = Annotated[str, AfterValidator(_spaced), AfterValidator(_short)]
-
-
-class FileObject(BaseModel):
-    """An object in a file that users write: unknown keys are refused, and an id may be a number."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_typed(cls, entry: Any) -> Any:
-        """A key may be in any letter case, and null is as good as leaving it out."""
-        if not isinstance(entry, dict):
-            return entry
-        return {keyword(key): value for key, value in entry.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -109,7 +72,7 @@ class Sentence(FileObject):
     """A sentence as the source has it."""
 
     id: Id
-    text: Annotated[str, AfterValidator(_spaced)]
+    text: Annotated[str, AfterValidator(single_spaced)]
     units: Annotated[tuple[Text, ...], Field(max_length=len(ascii_lowercase))] | None = None
     """Its parts, word for word. None leaves the splitting to us; an empty list keeps it whole."""
     split_by_us: bool = Field(default=False, exclude=True)
@@ -123,7 +86,7 @@ class Sentence(FileObject):
 
     @model_validator(mode="after")
     def _is_short_and_holds_its_units(self) -> Self:
-        _spans(self.text if self.dropped else _short(self.text), self.units or ())
+        _spans(self.text if self.dropped else within_limit(self.text), self.units or ())
         return self
 
     def as_units(self) -> list[Unit]:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ValidationError, field_validator, model_validator
 
-from famulus_pipeline.argument.passage import FileObject, Id, Text, Unit
+from famulus_pipeline.argument.fields import FileObject, Id, Text
+from famulus_pipeline.argument.passage import Unit
 from famulus_pipeline.judges.protocol import Question
 from famulus_pipeline.logic.support import TRIAD_LABELS
 from famulus_pipeline.logic.triads import TRIAD_CELLS, triad_label

@@ -12,9 +12,7 @@ class Oracle:
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
-        self._attacks = {
-            (frozenset(step.premises), step.conclusion) for step in steps if step.kind == "attack"
-        }
+        self._attacks = {(step.assumed, step.conclusion) for step in steps if step.kind == "attack"}
         self._closure = cache(lambda given: closure(given, steps))
 
     def __call__(self, questions: Sequence[Question]) -> list[Judgement]:

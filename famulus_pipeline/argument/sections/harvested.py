@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import polars as pl
 
-from famulus_pipeline.argument.passage import MAX_CHARACTERS
+from famulus_pipeline.argument.fields import MAX_CHARACTERS
 from famulus_pipeline.corpus.declared import choose_collections, declared_collections
 from famulus_pipeline.corpus.store import all_sentences, store_path
 from famulus_pipeline.project.errors import InputError

@@ -6,7 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from famulus_pipeline.argument.passage import MAX_CHARACTERS, MAX_SENTENCES
+from famulus_pipeline.argument.fields import MAX_CHARACTERS
+from famulus_pipeline.argument.passage import MAX_SENTENCES
 from famulus_pipeline.argument.sections.roles import concludes, label
 from famulus_pipeline.argument.terms import words_in
 from famulus_pipeline.corpus.language import languages

@@ -46,12 +46,6 @@ def conclusions(graph: Graph) -> list[str]:
     return list(listed)
 
 
-def numbered_steps(graph: Graph) -> dict[Step, int]:
-    """The steps from the thesis down, each with its number on the page."""
-    steps = (step for node in conclusions(graph) for step in graph.steps_into(node))
-    return {step: number for number, step in enumerate(steps, start=1)}
-
-
 def method_line(record: Mapping[str, Any]) -> str:
     """Who proposed and who judged."""
     method = record["method"]
