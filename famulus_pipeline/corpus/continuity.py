@@ -5,6 +5,7 @@ File names may count pages that do not follow each other, as in a renamed select
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -87,9 +88,14 @@ def _numbers(leaf: Leaf) -> _Numbers:
             where = (
                 "typed" if block.role == page.PAGE_NUMBER and block in leaf.page.blocks else edge
             )
-            for number in filter(None, map("".join, _AT_EDGE.findall(block.text))):
+            for number in _at_edges(block.text):
                 found.setdefault(where, set()).add(int(number))
     return found
+
+
+@lru_cache(maxsize=4096)
+def _at_edges(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map("".join, _AT_EDGE.findall(text))))
 
 
 def _links(leaves: Sequence[Leaf], numbers: list[_Numbers]) -> list[bool]:

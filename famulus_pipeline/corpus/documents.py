@@ -1,6 +1,7 @@
 """From the files of a document to its sentences, each with the pages that it stands on."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ from famulus_pipeline.corpus.page_order import Place, ordered
 from famulus_pipeline.corpus.roots import File, root_at
 from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.specs import Collection, XPaths
+
+_LOCAL_PATH = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:")
 
 
 class Source(NamedTuple):
@@ -135,7 +138,7 @@ class DocumentReader:
             for one in content.pages:
                 number = one.number if one.number is not None and is_work else place.number
                 file = (path, number, content.ocr_model, sha256, mtime)
-                source = Source(*file, None, *about, one.image or place.image)
+                source = Source(*file, None, *about, _image_name(one.image or place.image))
                 pages.append(one._replace(printed=place.printed) if place.printed else one)
                 sheets.append(Sheet(source, one.blocks, follows, one.size, content.format))
                 follows, after_gap = True, False
@@ -186,6 +189,11 @@ class DocumentReader:
                 paths = dict(zip(numbers, (file[0] for file in document.files), strict=True))
                 return {paths[number]: content for number, content in pages.items()}
         return {}
+
+
+def _image_name(image: str | None) -> str | None:
+    """Without the folders of the machine on which OCR ran, which would be published with it."""
+    return re.split(r"[/\\]", image)[-1] if image and _LOCAL_PATH.match(image) else image or None
 
 
 def _wraps_page(folder: str) -> bool:

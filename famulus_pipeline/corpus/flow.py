@@ -127,8 +127,10 @@ class Passage:
         lines = slice(bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1))
         sources, boxes = self._sources[lines], self._boxes[lines]
         first, last = sources[0], sources[-1]
+        if not any(boxes):
+            return Sentence(text, self.role, first, last, ";" * (last - first) or None)
         if first == last:
-            return Sentence(text, self.role, first, last, _region(boxes) if any(boxes) else None)
+            return Sentence(text, self.role, first, last, _region(boxes))
         regions = (
             _region(boxes[bisect_left(sources, source) : bisect_right(sources, source)])
             for source in range(first, last + 1)

@@ -94,15 +94,18 @@ def _is_caseless(text: str, stops: list[re.Match[str]]) -> bool:
 
 
 def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseless: bool) -> bool:
-    first = (after := stop[2])[0]
+    first, place = (after := stop[2])[0], stop.start()
+    # The usual case, told cheaply.
+    if first.isupper() and _is_plain_word(text[max(place - 21, 0) : place].rpartition(" ")[2]):
+        return True
     if first in ",;:.)]/" or (first.islower() and not caseless):
         return False
-    if text[stop.start()] != ".":
+    if text[place] != ".":
         return True
     kind = _kind(before := _word_before(text, stop), language)
     if kind in ("listed", "praenomen"):
         # "det." is an abbreviation in English and a verb in Latin.
-        near = language or _language_near(text, stop.start())
+        near = language or _language_near(text, place)
         kind = _kind(before, near) if near else _kind_by_form(before.lstrip(_OPENERS), None)
     if kind == "word":
         return not (first.isdigit() and after[-1] == "." and before[:1].isupper())
@@ -120,6 +123,11 @@ def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseles
     if kind == "number":
         return language in _ORDINALS_HAVE_NO_STOP and not cited
     return kind in ("short", "year") and not cited
+
+
+@lru_cache(maxsize=2**16)
+def _is_plain_word(token: str) -> bool:
+    return token.isalpha() and len(token) < 20 and _kind(token, None) == "word"
 
 
 @lru_cache(maxsize=2**16)

@@ -37,7 +37,7 @@ def style_named(description: str) -> Style | None:
 
 def style_of(element: Element, name: str) -> Style | None:
     """The style of an element with this name, as ``<sup>`` or ``<hi rend="sup">`` has one."""
-    looks = " ".join(filter(None, map(element.get, _LOOKS))) if element.keys() else ""
+    looks = " ".join([value for key, value in element.items() if key in _LOOKS])
     return style_named(f"{name} {looks}" if looks else name)
 
 
