@@ -133,8 +133,9 @@ class DocumentReader:
             tally.counts["pages"] += sum(one.number != 0 for one in content.pages)
             tally.not_read += self._passed_over(place.file, content, alone=len(places) == 1)
             about, follows = work.completed(content.work), place.follows and not after_gap
-            # Among the files of single pages, the breaks within one are not counted.
-            is_work = len(places) == 1 or len(content.pages) > 3
+            # Among the files of single pages, a few marked breaks within one are not counted.
+            most = 3 if content.format in ("XML", "TEI") else 1
+            is_work = len(places) == 1 or len(content.pages) > most
             for one in content.pages:
                 number = one.number if one.number is not None and is_work else place.number
                 file = (path, number, content.ocr_model, sha256, mtime)

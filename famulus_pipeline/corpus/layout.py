@@ -12,7 +12,7 @@ from pathlib import Path
 from famulus_pipeline.corpus.file_names import by_number, composed
 from famulus_pipeline.corpus.folders import Document, Folder, holds_pages, scan
 from famulus_pipeline.corpus.globs import matching_documents
-from famulus_pipeline.corpus.grouping import Grouping
+from famulus_pipeline.corpus.grouping import Grouping, why_no_page
 from famulus_pipeline.corpus.page import UnreadablePageError
 from famulus_pipeline.corpus.roots import File, Root, ZipRoot, is_root, root_at
 from famulus_pipeline.project.errors import FamulusError, InputError
@@ -28,7 +28,6 @@ __all__ = [
 ]
 
 _FORMATS = ".xml, .hocr, .html, .pdf, .md or .txt"
-_BESIDE_COLLECTIONS = "lies beside the collections; move it into one"
 
 
 def find_collections(root: Path) -> list[str]:
@@ -65,7 +64,7 @@ def list_documents(root: Path, collection: str, globs: Sequence[str] = ()) -> li
         wanted = " or ".join(globs) or f"files that end in {_FORMATS}"
         raise FamulusError(f"{root / folder} holds no pages. Expected {wanted}.")
     documents.sort(key=lambda document: by_number(document.name))
-    beside = [(file[0], _BESIDE_COLLECTIONS) for file in top.pages] if folder else []
+    beside = _beside_collections(opened, top, folder) if folder else []
     return [replace(documents[0], not_read=(*beside, *grouping.not_read)), *documents[1:]]
 
 
@@ -87,6 +86,17 @@ def _collections(root: Root, top: Folder) -> dict[str, str]:
     is_export = top.mets or (isinstance(root, ZipRoot) and _holds_mets(root, top, 3))
     found = {composed(name): name for name in top.folders if holds_pages(root, name)}
     return {root.name: ""} if (found and is_export) or (top.pages and not found) else found
+
+
+def _beside_collections(root: Root, top: Folder, folder: str) -> list[tuple[str, str]]:
+    """What belongs to no collection. The first one names it, so that it is named once."""
+    if any(holds_pages(root, name) for name in top.folders[: top.folders.index(folder)]):
+        return []
+    return [
+        *((path, "lies beside the collections; move it into one") for path, _, _ in top.pages),
+        *((path, why_no_page(path)) for path in top.others),
+        *((f"{name}/", "holds no pages") for name in top.folders if not holds_pages(root, name)),
+    ]
 
 
 def _holds_mets(root: Root, folder: Folder, depth: int) -> bool:

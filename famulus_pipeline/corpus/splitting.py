@@ -33,6 +33,7 @@ _STOP = re.compile(rf"[.?!…](?:(?= \w)|{_TAIL})(\s++){_NEXT}")
 _STOP_OR_COLON = re.compile(rf"[.?!…;:]{_TAIL}(\s++){_NEXT}")
 _CAPITAL = re.compile(r"\s++(\w)")
 _SPACED_QUOTE = re.compile(r'"(\s++)(?=\w)')
+_INITIAL = re.compile(r"(?:[AC-DLMP-T]|Cn|Sp|Ti)\. [A-Z][a-z]{3}")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LATIN_ENDINGS = ("um", "us", "ae", "tur", "unt", "que")
 _ROMAN = re.compile(r"[IVXLCDM]+|[ivx]+j?")
@@ -113,7 +114,7 @@ def _ends_sentence(text: str, stop: re.Match[str], language: str | None, caseles
         return kind == "short"
     if after.lower().replace("ſ", "s") in words("starters", language):
         return True
-    if kind == "short" and after in ("Dr.", "Mr.", "Mrs."):
+    if kind == "short" and _starts_name(text, stop):
         return True
     # "Plin. Hist. 7." is one citation.
     counts = first.isdigit() and not (len(after) == 4 and after.isdigit())
@@ -136,6 +137,8 @@ def _kind(token: str, language: str | None) -> str:
     if " " in token:
         word = token.partition(" ")[0]
         return "count" if word.isalpha() and word.lower() not in words("determiners") else "number"
+    if token in ("M'", "M’"):
+        return "title"
     token = re.split(r"[(\[,/’']", token.lstrip(_OPENERS))[-1].replace("ſ", "s") or "word)"
     word = token.lower()
     if word in words("titles", language) or token == "M":
@@ -170,6 +173,13 @@ def _kind_by_form(token: str, language: str | None) -> str:
 def _listed_by_sentencex(token: str, language: str | None) -> bool:
     codes = [] if language == "la" else [language] if language else ["de", "fr", "en"]
     return any(len(sentencex.segment(code, f"Ab ovo {token}. Kepler")) == 1 for code in codes)
+
+
+def _starts_name(text: str, stop: re.Match[str]) -> bool:
+    """Whether the abbreviation after a stop goes with a name, and not with a citation."""
+    if stop[2] in ("Dr.", "Mr.", "Mrs."):
+        return True
+    return bool(_INITIAL.match(text, stop.end())) and _language_near(text, stop.start()) == "la"
 
 
 def _language_near(text: str, place: int) -> str | None:

@@ -127,10 +127,12 @@ def test_every_file_is_read_or_named_with_a_reason(archive):
         "c/README.md": "about the archive",
         "c/quality/": "second readings",
         "c/list.xml": "/list1/n, which needs xpath.text",
+        "export.zip": "give it as --root",
+        "letters/": "holds no pages",
         "loose.xml": "beside the collections",
     }
     for path in [*reasons, "c/doc/scan.jpg", "c/.DS_Store"]:
-        archive.put(f"{path}1.xml" if path.endswith("/") else path, "<list1><n>Bd. 3</n></list1>")
+        archive.put(f"{path}1.docx" if path.endswith("/") else path, "<list1><n>Bd. 3</n></list1>")
     found = dict(line.split(": ", 1) for line in archive.harvest().not_read)
     assert found.keys() == reasons.keys()
     assert all(reason in found[path] for path, reason in reasons.items())

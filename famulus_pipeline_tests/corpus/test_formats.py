@@ -137,12 +137,15 @@ Der Code ist lang.
 
 > Die Erde ist groß.
 
+12. Die Sonne ist heiß.
+
 [^1]: Die Note ist kurz.
 """
     assert archive.read({"work.md": typed}) == [
         "Der Mond ist rund.",
         "Es gilt $a_1 * b_1 < c * d$ immer.",
         "Die Erde ist groß.",
+        "Die Sonne ist heiß.",
     ]
     assert archive.sources("author", "title", "year")[0] == [
         ("A. Muster; B. Muster", "Vom Monde", 1651)

@@ -93,7 +93,8 @@ def test_alto_orders_and_types_composed_blocks(archive):
 
 def test_hocr_names_its_image_its_page_and_its_furniture(archive):
     page = f"""<meta name="ocr-system" content="engine 5"><div class="ocr_page"
-        title='image "/scans/mine/7.png"; lpageno xii'><div class="ocr_header"><span class="ocr_line">{B}</span>
+        title='image "/scans/mine/7.png"; lpageno xii'>
+        <div class="ocr_header"><span class="ocr_line">{B}</span>
         </div><p class="ocr_par"><span class="ocr_line">{A}</span></p>
         <p class="ocr_par"><span class="ocr_caption"><span class="ocrx_word">{C}</span></span>"""
     assert archive.read({"d/1.html": page}) == [A]

@@ -28,6 +28,7 @@ from famulus_pipeline_tests.corpus.archive import house
         "Es ist so.*)|Andere leugnen es.¹|Sie irren.",
         "Iudex cavet ne quis pecuniam det.|Multi tamen dant.",
         "Ap. Claudius et Sex. Pompeius cum L. Vero in urbem venerunt.|Populus gaudet.",
+        "Non erat in urbe dux.|M. Tullius et M'. Curius aberant.",
         "Das ist die allg. Regel für das Werk.|Sie gilt.",
         '" Quis venit ? "|Nemo venit.',
         "luna crescit.|stellae lucent;|omnia moventur.|tempus fugit.|nihil manet.",

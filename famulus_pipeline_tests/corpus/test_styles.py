@@ -19,6 +19,7 @@ def run(text, style=""):
 
 FILES = {
     "house.xml": house("Der Stern ist <s>nicht</s> 10<sup>3</sup> Meilen entfernt."),
+    "inline.xml": house("<b>Der Stern ist</b> <s>nicht</s> <i>10<sup>3</sup> Meilen entfernt.</i>"),
     "tei.xml": tei(
         '<p>Der Stern ist <del>nicht</del> 10<hi rend="sup">3</hi> Meilen entfernt.</p>'
     ),

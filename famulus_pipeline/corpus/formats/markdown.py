@@ -19,6 +19,8 @@ _FENCE = re.compile(r"\A\s*+```(?:markdown|md)\n(.*)```\s*+\Z", re.DOTALL)
 _FORMULA = re.compile(FORMULA, re.DOTALL)
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>&~|^]")
 _NOTE = re.compile(r"^\[\^[^\]\s]{1,40}\]:(.*(?:\n(?!\[\^).+|\n\n(?: {4}|\t).+)*)", re.MULTILINE)
+# Old books number their paragraphs, which makes them no list.
+_NUMBERED = re.compile(r"(?:\A|(?<=\n\n))([0-9]{1,9})([.)] )")
 _INLINE_NOTE = re.compile(r"\^\[([^\[\]]{1,2000})\]")
 _NOTE_MARK = re.compile(r"\[\^[^\]\s]{1,40}\]")
 _RAISED = re.compile(r"(?<=\w)\^([-+\w]{1,10})\^")
@@ -30,6 +32,7 @@ def parse_markdown(data: bytes) -> tuple[Element, Work]:
     if front := _FRONT_MATTER.match(text):
         text, work = text[front.end() :], _work(front[1])
     text = _FORMULA.sub(_escaped, text.replace("\f", "\n\n"))
+    text = _NUMBERED.sub(r"\1\\\2", text)
     text = _NOTE.sub(lambda note: f"\n<aside>{' '.join(note[1].split())}</aside>\n", text)
     text = _INLINE_NOTE.sub(r'<span class="note">\1</span>', _NOTE_MARK.sub("", text))
     return parse_html(_parser().render(_RAISED.sub(r"<sup>\1</sup>", text))), work

@@ -138,7 +138,11 @@ class _Walk:
     def _is_struck(self, child: Element, name: str, in_text: bool) -> bool:
         if name == "s" and not self._facsimile:
             # In HTML it strikes out; other grammars put it around each sentence.
-            return self._is_html or in_text or style_of(child, name) == "struck"
+            beside = (
+                other for other in (child.getprevious(), child.getnext()) if other is not None
+            )
+            if self._is_html or in_text or any(map(_is_emphasis, beside)):
+                return True
         return style_of(child, name) == "struck"
 
     def _block_role(self, own: str | None, outer: str) -> str:
@@ -217,6 +221,11 @@ class _Walk:
         elif nested:
             for turn in element.iter("{*}pb"):
                 self._break(turn, True, *around)
+
+
+def _is_emphasis(element: Element) -> bool:
+    name, _, role = roles.describe(element)
+    return role == roles.INLINE and name not in _SPACED
 
 
 def _points_to_note(link: Element, text: PageBuilder) -> bool:

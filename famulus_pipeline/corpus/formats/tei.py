@@ -118,9 +118,15 @@ def resolve(root: Element) -> None:
 
 
 def _resolve_revisions(root: Element) -> None:
+    for change in root.iterfind(".//{*}mod[@type]"):
+        change.tag = "del" if style_named(change.get("type", "")) == "struck" else change.tag
+    # To restore a word that was replaced is to cancel its replacement.
+    for outer in (*root.iter("{*}restore"), *root.iterfind(".//{*}restore/{*}subst")):
+        for addition in outer.findall("{*}add") if outer.find("{*}del") is not None else ():
+            addition.tag = "surplus"
     undone = {id_ for undo in root.iter("{*}undo") for id_ in _ids(undo.get("target"))}
     undone -= {id_ for redo in root.iter("{*}redo") for id_ in _ids(redo.get("target"))}
-    for deletion in root.iter("{*}del", "{*}delSpan"):
+    for deletion in list(root.iter("{*}del", "{*}delSpan")):
         outer = next(deletion.iterancestors("{*}restore", "{*}del"), None)
         if _id(deletion) in undone or (outer is not None and local_name(outer.tag) == "restore"):
             deletion.tag = "mod"
