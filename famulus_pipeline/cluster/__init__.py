@@ -1,0 +1,1 @@
+"""Several machines: Dagster on Postgres and Celery, and the runs that a call sends to workers."""
