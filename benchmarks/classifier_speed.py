@@ -7,17 +7,22 @@ It reads ../shared. No score comes from a cache.
 """
 
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.ask_quality import corpora, harvested
+from benchmarks.claims import load_claims
 from benchmarks.classifier_quality import SICK_TRAIN, SICK_TRIAL, gold
 from benchmarks.measuring import print_header, print_row, timed
 from famulus_pipeline.classifiers.fast.classifier import FastClassifier
 from famulus_pipeline.classifiers.nli.models import DEFAULT_MODEL, fetch
+from famulus_pipeline.classifiers.nli.network import VERDICTS, Network
 from famulus_pipeline.project.folder import Project
 
 FAST_TARGET = 20_000
-PASSES = 480
+PASSES = 320
 
 
 def fast():
@@ -30,43 +35,47 @@ def fast():
     print_row(f"{len(test):,} unseen SICK pairs", f"{rate:,.0f}", f"{rate / FAST_TARGET:.1f}x")
 
 
-def nli():
+def claims_on_passages(home):
+    """Pairs on which the model is often unsure, so that rounding can change its verdict."""
+    sentences = harvested(corpora(home))[1]
+    texts = dict(sentences["id", "reading"].iter_rows())
+    claims = load_claims("claims.jsonl", sentences)
+    return [(texts[min(c.sought)], c.claim) for c in claims if c.sought and c.half == "reported"]
+
+
+def nli(title, pairs, home):
+    """Both on the CPU, and neither in bfloat16."""
     import torch
     from transformers import pipeline
 
-    from famulus_pipeline.classifiers.nli.network import VERDICTS, Network, choose_device
+    from famulus_pipeline.classifiers.nli.int8_engine import Int8Transformer
 
-    folder, _ = fetch(Project.open(), DEFAULT_MODEL)
-    pairs = gold(SICK_TRAIN)[0].select("sentence", "probe").head(PASSES).rows()
-    device, dtype = choose_device()
-
-    peer = pipeline("text-classification", str(folder), dtype=torch.float32, device=device)
+    folder, _ = fetch(Project.open(home), DEFAULT_MODEL)
+    peer = pipeline("text-classification", str(folder), dtype=torch.float32, device="cpu")
+    # In order of length, or the pipeline would spend its time on padding.
+    pairs = sorted(pairs, key=lambda pair: len("".join(pair)))
     inputs = [{"text": premise, "text_pair": hypothesis} for premise, hypothesis in pairs]
     peer(inputs[:16], batch_size=16)
     expected, peer_seconds = timed(lambda: peer(inputs, batch_size=16))
-    print_header(f"{len(pairs)} SICK pairs on {device}", "Passes a second", "Ratio", "Same verdict")
-    print_row(
-        "transformers pipeline, float32, batch 16", f"{len(pairs) / peer_seconds:.0f}", "", ""
-    )
+    print_header(f"{len(pairs)} {title}", "Passes a second", "Ratio", "Same verdict")
+    print_row("pipeline, float32, batch 16", f"{len(pairs) / peer_seconds:.1f}", "", "")
 
-    for precision in dict.fromkeys([dtype, torch.float32]):
-        network = Network(folder, device, precision)
-        list(network.run(pairs[:16]))
-        batches, seconds = timed(lambda network=network: list(network.run(pairs)))
-        same = [
-            VERDICTS[np.argmax(each.probabilities)] == expected[number]["label"]
-            for batch in batches
-            for number, each in batch.items()
-        ]
-        print_row(
-            f"`nli`, {str(precision).removeprefix('torch.')}",
-            f"{len(pairs) / seconds:.0f}",
-            f"{peer_seconds / seconds:.1f}x",
-            f"{np.mean(same):.1%}",
-        )
+    network = Network(folder, Int8Transformer(folder, "verdict", home / "converted"))
+    list(network.run(pairs[:16]))
+    batches, seconds = timed(lambda: list(network.run(pairs)))
+    same = [
+        VERDICTS[np.argmax(each.probabilities)] == expected[number]["label"]
+        for batch in batches
+        for number, each in batch.items()
+    ]
+    ratio = f"{peer_seconds / seconds:.1f}x"
+    print_row("`nli`, int8", f"{len(pairs) / seconds:.1f}", ratio, f"{np.mean(same):.1%}")
 
 
 if __name__ == "__main__":
     fast()
     if sys.argv[1:] == ["nli"]:
-        nli()
+        sick = gold(SICK_TRAIN)[0].select("sentence", "probe").head(PASSES).rows()
+        with TemporaryDirectory() as folder:
+            nli("SICK pairs", sick, Path(folder))
+            nli("claims on their passages", claims_on_passages(Path(folder)), Path(folder))
