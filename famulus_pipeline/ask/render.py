@@ -1,72 +1,108 @@
-"""Findings as lines for a terminal."""
+"""Findings in words: the lines for a terminal, and the notes that the page shows too."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from famulus_pipeline.ask.findings import Finding, Findings, Precision
-from famulus_pipeline.logic.relations import INDEPENDENT, RELATIONS
-from famulus_pipeline.report.wording import Wording
+from famulus_pipeline.ask.findings import Findings, Passage, Precision, side_of
+from famulus_pipeline.ask.marks import FEWEST_HITS, OTHERS_SHOWN
 
 _NEIGHBOUR_WIDTH = 160
+#: Where nothing is judged, the nearest passages are all the answer.
+_UNJUDGED_SHOWN = 10
 
 
 def lines_of(findings: Findings) -> Iterator[str]:
-    """The related sentences by relation, then what was searched and how far to trust it."""
-    yield f"P: {findings.claim}"
-    for label, group in groupby(findings.related, key=lambda finding: finding.relation):
-        found = list(group)
+    """The passages for the claim, those against it, and the nearest of the others."""
+    yield f"Claim: {findings.claim}"
+    for title, passages in sections_of(findings):
+        shown = len(passages)
+        if title == "Nearest":
+            shown = OTHERS_SHOWN if findings.judged else _UNJUDGED_SHOWN
         yield ""
-        yield f"{label} (impossible: {' '.join(found[0].cells)}). {RELATIONS[label].meaning}"
-        for finding in found:
-            yield from _finding(finding)
-    yield ""
-    by = "words and embeddings" if findings.embeddings else "words"
-    yield f"Searched {findings.searched:,} statements of {', '.join(findings.collections)} by {by}."
+        if shown < len(passages):
+            yield f"{title} ({shown} of {len(passages)})"
+        else:
+            yield f"{title} ({len(passages)})" if passages else f"{title}: none found"
+        for passage in passages[:shown]:
+            yield from _passage(passage)
+
+
+def sections_of(findings: Findings) -> Iterator[tuple[str, Sequence[Passage]]]:
+    """Each title with its passages. A side is left out if nothing was judged."""
+    if findings.judged:
+        yield "For", findings.on_side("for")
+        yield "Against", findings.on_side("against")
+    if neither := findings.on_side(None):
+        yield "Related, but neither for nor against", neither
+    if findings.others or not findings.nearest:
+        yield "Nearest", findings.others
+
+
+def notes_of(answers: Sequence[Findings], *, dry_run: bool = False) -> Iterator[str]:
+    """For the answers of one call: what was searched, who judged, and how far to trust it."""
+    first = answers[0]
+    by = "words and meaning" if first.embeddings else "words alone"
+    yield f"Searched {first.searched:,} sentences of {', '.join(first.collections)} by {by}."
+    if first.classifier is None:
+        yield (
+            "The passages are unjudged: no classifier here has been shown to judge meaning. "
+            "Install the nli extra (uv tool install '.[nli]'), or name one with --classifier."
+        )
+    elif dry_run:
+        yield from _plan(list({each.claim: each for each in answers}.values()))
+    else:
+        yield from _outcome(answers)
+
+
+def _plan(answers: Sequence[Findings]) -> Iterator[str]:
+    passages = sum(len(each.nearest) for each in answers)
+    yield f"Dry run: {answers[0].classifier} would judge the nearest {passages:,}."
+    if estimates := [each.estimate for each in answers if each.estimate]:
+        yield f"Still to be asked: {sum(estimates[1:], estimates[0])}."
+    else:
+        yield "It runs on this machine and costs nothing."
+
+
+def _outcome(answers: Sequence[Findings]) -> Iterator[str]:
+    first = answers[0]
+    judged, unanswered, related = (
+        sum(each)
+        for each in zip(*((a.judged, a.unanswered, len(a.related)) for a in answers), strict=True)
+    )
     yield (
-        f"{findings.classifier} judged the nearest {findings.judged} "
-        f"and found {len(findings.related)} related."
-        + (f" It gave no label to {findings.unanswered} more." if findings.unanswered else "")
+        f"{first.classifier} judged the nearest {judged:,} and found {related:,} related."
+        + (f" It gave no label to {unanswered:,} more." if unanswered else "")
     )
-    if findings.fitted_on:
-        yield f"It was fitted for this call on {findings.fitted_on:,} pairs of the gold."
-    if not findings.precision:
-        yield f"{findings.classifier} has no measured precision on this project's current gold."
-    for precision in findings.precision:
-        yield from _precision(precision)
+    if first.fitted_on:
+        yield f"It was fitted for this call on {first.fitted_on:,} pairs of the gold."
+    yield from map(_precision, first.precision)
+    if not first.precision:
+        yield (
+            f"{first.classifier} has no measured precision on this archive. To measure it, mark "
+            f"{FEWEST_HITS} or more of its hits with `famulus-logic review --hits`."
+        )
 
 
-def _finding(finding: Finding) -> Iterator[str]:
-    pages = ", ".join(
-        f"p. {page['page']}" for page in finding.provenance if page["page"] is not None
-    )
+def _precision(precision: Precision) -> str:
+    shares = [
+        f"{share:.2f} of its hits {side_of(relation)} a claim are right"
+        for relation, share in precision.by_relation.items()
+        if share is not None
+    ]
+    if precision.related is not None and precision.interval:
+        low, high = precision.interval
+        shares.append(f"{precision.related:.2f} [{low:.2f}, {high:.2f}] of all are on either side")
+    return f"By your marks on {precision.pairs:,} passages: {'; '.join(shares) or 'it found none'}."
+
+
+def _passage(passage: Passage) -> Iterator[str]:
     yield ""
-    yield f"  S: {finding.reading}"
-    yield f"     {', '.join(filter(None, [finding.collection, finding.document, pages]))}"
+    yield f"  {passage.reading}"
+    yield f"     {passage.citation}"
     for title, text in (
-        ("rule", finding.detail),
-        ("before", finding.before),
-        ("after", finding.after),
+        ("before", passage.before),
+        ("after", passage.after),
+        ("note", passage.detail),
     ):
         if text:
             yield f"     {title}: {shorten(text, _NEIGHBOUR_WIDTH, placeholder=' …')}"
-
-
-def _precision(precision: Precision) -> Iterator[str]:
-    cautions = [
-        *(["formal relations only"] if precision.board == "constructed" else []),
-        *([] if precision.distractors else ["no distractors"]),
-        *(["written by this very model"] if precision.own_gold else []),
-    ]
-    title = Wording().board_title(precision.board)
-    notes = "; ".join([f"{precision.pairs:,} pairs", *cautions])
-    yield f"Precision of its runs. {title} ({notes}):"
-    shares = [
-        f"{name} {share:.2f}"
-        for name, share in precision.by_relation.items()
-        if share is not None and INDEPENDENT not in name
-    ]
-    if precision.related is not None:
-        interval = " [{:.2f}, {:.2f}]".format(*precision.interval) if precision.interval else ""
-        shares.insert(0, f"related at all {precision.related:.2f}{interval}")
-    yield f"  {', '.join(shares) or 'it called no pair related'}"

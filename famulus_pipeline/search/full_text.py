@@ -43,20 +43,20 @@ _BM25 = """
 """
 
 
-def write_index(path: Path, statements: pl.DataFrame, progress: Progress, task: str) -> None:
-    """Index these sentences by their ``reading``; each is known by its ``id``."""
+def write_index(path: Path, readings: pl.Series, progress: Progress, task: str) -> None:
+    """Index these texts. Each is known by its row."""
     with TemporaryDirectory() as scratch, replacing(path) as aside:
-        for start in range(0, max(len(statements), 1), _CHUNK):
-            chunk = statements.slice(start, _CHUNK)
-            terms = terms_of(chunk["reading"]).with_columns(pl.col("row") + start)
+        for start in range(0, max(len(readings), 1), _CHUNK):
+            chunk = readings.slice(start, _CHUNK)
+            terms = terms_of(chunk).with_columns(pl.col("row") + start)
             terms.group_by("term").agg(rows=pl.col("row").sort()).write_parquet(
                 f"{scratch}/terms-{start}"
             )
             lengths = terms.group_by("row").len("length")
-            chunk.select("id").with_row_index("row", start).join(
+            chunk.to_frame().with_row_index("row", start).select("row").join(
                 lengths, on="row", how="left"
             ).fill_null(0).write_parquet(f"{scratch}/statements-{start}")
-            progress(task, start + len(chunk), len(statements))
+            progress(task, start + len(chunk), len(readings))
         with duckdb.connect(aside, config=_CONFIG) as database:
             for table, order in ("terms", "term"), ("statements", "row"):
                 query = f"CREATE TABLE {table} AS FROM read_parquet(?) ORDER BY {order}"
@@ -69,35 +69,27 @@ class FullText:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._database = duckdb.connect(config=_CONFIG)
-        self.sizes: list[int] = []
+        self._size = 0
         terms, statements = [], []
         for number, path in enumerate(paths):
-            quoted, first = str(path).replace("'", "''"), sum(self.sizes)
+            quoted, first = str(path).replace("'", "''"), self._size
             self._database.execute(f"ATTACH '{quoted}' AS part{number} (READ_ONLY)")
             terms.append(f"SELECT term, rows, {first}::BIGINT AS first FROM part{number}.terms")
             statements.append(
-                f"SELECT {first}::BIGINT + row AS place, {number} AS part, id, length "
-                f"FROM part{number}.statements"
+                f"SELECT {first}::BIGINT + row AS place, length FROM part{number}.statements"
             )
             counted = self._database.sql(f"SELECT count(*) FROM part{number}.statements")
-            self.sizes.append(counted.fetchall()[0][0])
+            self._size += counted.fetchall()[0][0]
         for view, parts in ("terms", terms), ("statements", statements):
             self._database.execute(f"CREATE VIEW {view} AS {' UNION ALL '.join(parts)}")
 
     def scores(self, claim: str) -> NDArray[np.float32]:
         """For each place, how well the sentence's words match the claim's; 0 if none does."""
-        scores = np.zeros(sum(self.sizes), np.float32)
+        scores = np.zeros(self._size, np.float32)
         if terms := terms_of(pl.Series([claim]))["term"].to_list():
             found = self._database.execute(_BM25, {"terms": terms}).fetchnumpy()
             scores[np.asarray(found["place"])] = found["score"]
         return scores
-
-    def sentences_at(self, places: Sequence[int]) -> list[tuple[int, str]]:
-        """For each place, the number of its collection and the sentence's id."""
-        query = "SELECT place, part, id FROM statements WHERE place IN (SELECT unnest(?::BIGINT[]))"
-        rows = self._database.execute(query, [list(places)]).fetchall()
-        found = {place: (part, id_) for place, part, id_ in rows}
-        return [found[place] for place in places]
 
     def close(self) -> None:
         """Let go of the files."""

@@ -1,117 +1,115 @@
 import json
+import subprocess
+import sys
 
-import numpy as np
-import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from famulus_pipeline.ask import ask
+from famulus_pipeline.ask import ask, ask_all
 from famulus_pipeline.project.errors import InputError
-from famulus_pipeline.project.progress import silent
-from famulus_pipeline.search.terms import terms_of
-from famulus_pipeline.search.vectors import similarities, write_vectors
+from famulus_pipeline_tests.ask.archive import CLAIM, OLD, PAGE, WORDS_ALONE
 from famulus_pipeline_tests.llm.archive import write_page
-from famulus_pipeline_tests.mock_llm import Http, MockLlm
-from famulus_pipeline_tests.two_collections import SETTINGS, declare, page, rebuilt, write_archive
+from famulus_pipeline_tests.mock_llm import Http
+from famulus_pipeline_tests.two_collections import declare, page
 
-WORDS_ALONE = SETTINGS + 'per-doc = 2\n[search]\nembeddings = ""\n'
-OLD = "Der Comet hatte zween helle Schweyffe vnd war sehr roth."
-PAGE = ["Der Himmel war in dieser Nacht heiter.", OLD, "Die Uhr ging zwei Minuten vor."]
-CLAIM = "Der Komet war rot."
-EAGER = "class All:\n  def predict(self, q): return ['entails'] * len(q)\n"
-
-
-@pytest.fixture(autouse=True)
-def archive(home):
-    write_archive(home)
-    write_page(page(home, "kirch", "kometen"), PAGE)
-    (home / "eager.py").write_text(EAGER)
-    declare(home, WORDS_ALONE)
-
-
-def serve(monkeypatch, server):
-    for name, value in server.env.items():
-        monkeypatch.setenv(name, value)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("Theyl vnnd Waſſer", "Teil und Wasser"),
-        ("Aufklaͤrung", "Aufklärung"),
-        ("Cometen Centrum", "Kometen Zentrum"),
-        ("cœlum vniuersum", "coelum universum"),
-        ("Philoſophie ſey", "Filosofie sei"),
-    ],
-)
-def test_old_and_new_spellings_give_the_same_terms(old, new):
-    terms = terms_of(pl.Series([old, new]))
-    assert set(terms.filter(row=0)["term"]) == set(terms.filter(row=1)["term"]) != set()
+pytestmark = pytest.mark.usefixtures("archive")
 
 
 def test_a_modern_claim_finds_an_old_sentence_with_its_page_and_neighbours():
     findings = ask(CLAIM, classifier="eager:All", top=1)
     (found,) = findings.related
     assert (found.text, found.before, found.after) == (OLD, PAGE[0], PAGE[2])
-    assert (found.relation, found.cells, found.document) == ("entails", ["TF"], "kometen")
+    assert (found.relation, found.side, found.cells) == ("entails", "for", ["TF"])
     assert found.provenance[0]["path"] == "kirch/kometen/page_001.xml"
+    assert found.citation.startswith("kirch/kometen")
     assert (findings.searched, findings.judged, findings.precision) == (23, 1, [])
 
 
-def test_the_index_follows_an_edited_page(home):
-    assert ask("Saturn trägt Ringe", classifier="eager:All").judged == 0
-    write_page(page(home, "kirch", "kometen"), ["Der Saturn hat einen breiten Ring."])
-    assert ask("Saturn trägt Ringe", classifier="eager:All").judged == 1
+def test_the_nearest_are_listed_whether_related_or_not_and_make_a_frame():
+    findings = ask(CLAIM, classifier="eager:Comets", top=3)
+    assert [each.side for each in findings.nearest] == ["against", None, None]
+    frame = findings.to_frame()
+    assert frame["rank", "relation"].rows() == [
+        (1, "contrary"),
+        (2, "independent"),
+        (3, "independent"),
+    ]
+    assert frame["provenance"][0][0]["path"] == "kirch/kometen/page_001.xml"
 
 
-def test_the_default_is_the_best_local_classifier_with_its_measured_precision(home, famulus):
-    assert "lexical has no measured precision" in famulus("ask", CLAIM).stdout
-    declare(home, WORDS_ALONE.replace('"lexical"', '"eager:All", "lexical"'))
-    rebuilt(home)
-    rows = json.loads(famulus("report", "--json").stdout)["boards"][0]["rankings"][0]["rows"]
-    answer = json.loads(famulus("ask", CLAIM, "--json").stdout)
-    assert answer["classifier"] == rows[0]["classifier"]
-    assert answer["precision"][0]["related"] == rows[0]["metrics"]["related_precision"]
-    printed = famulus("ask", CLAIM, "--classifier", "eager:All", "--top", 1).stdout
-    assert f"S: {OLD}\n     kirch, kometen, p. 1\n" in printed
-    assert "formal relations only" in printed
+def test_a_neighbour_is_never_from_another_document():
+    first = ask("Himmel heiter", classifier="eager:All").nearest[0]
+    last = ask("Uhr zwei Minuten", classifier="eager:All").nearest[0]
+    assert (first.before, first.after, last.before, last.after) == (None, OLD, OLD, None)
 
 
-def test_a_classifier_that_learns_needs_gold_and_then_judges(home):
-    with pytest.raises(InputError, match="no gold to learn from"):
-        ask(CLAIM, classifier="fast")
-    rebuilt(home)
-    assert ask(CLAIM, classifier="fast", top=3).judged == 3
+def test_the_index_follows_an_edited_page_and_holds_what_the_benchmark_drops(home):
+    assert ask("Saturn trägt Ringe", classifier="eager:All").nearest == []
+    write_page(page(home, "kirch", "kometen"), [question := "Hat der Saturn nicht einen Ring?"])
+    assert [f.text for f in ask("Saturn trägt Ringe", classifier="eager:All").related] == [question]
 
 
-def test_only_the_shortlist_goes_to_a_model_and_only_once(monkeypatch):
-    with MockLlm() as server:
-        serve(monkeypatch, server)
-        for _ in range(2):
-            assert ask(CLAIM, classifier="llm:big:cloud", top=4).judged == 4
-        assert len(server.calls) == 4
+def test_dagster_is_not_started_while_the_index_is_current():
+    ask(CLAIM, classifier="eager:All")
+    script = (
+        "import sys; from famulus_pipeline.ask import ask\n"
+        "assert ask('Komet', classifier='eager:All').related\n"
+        "assert not {'dagster', 'torch'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_private_text_goes_to_no_remote_model(home, monkeypatch):
+def test_several_claims_get_the_answers_that_each_gets_alone():
+    claims = [CLAIM, "Niemand weiß davon", "Die Uhr ging vor.", CLAIM]
+    options = {"classifier": "eager:Comets", "top": 4}
+    assert ask_all(claims, **options) == [ask(claim, **options) for claim in claims]
+
+
+def test_a_model_gets_the_shortlist_as_one_list_with_neighbours_and_only_once(server):
+    server.reply = {
+        f"S{number}": {"rule": "red", "label": label}
+        for number, label in enumerate(["contradictory", "entailed_by", "independent"], 1)
+    }
+    for _ in range(2):
+        findings = ask(CLAIM, classifier="llm:big:cloud", top=3)
+    (call,) = server.calls
+    assert call.data["S1"] == {
+        "source": "kometen",
+        "before": PAGE[0],
+        "sentence": OLD,
+        "after": PAGE[2],
+    }
+    assert "stands for the same thing" not in call.system
+    assert [(each.relation, each.side) for each in findings.related] == [
+        ("entailed_by", None),
+        ("contradictory", "against"),
+    ]
+
+
+def test_a_dry_run_asks_no_model_and_counts_only_what_is_not_cached(home, famulus, server):
+    call = "ask", CLAIM, "--classifier", "llm:big:cloud", "--top", 3
+    printed = famulus(*call, "--dry-run").stdout
+    assert "Still to be asked: 1 request, about" in printed and OLD in printed
+    assert not server.calls and not (home / "runs/ask").exists()
+    famulus(*call)
+    assert json.loads(famulus(*call, "--dry-run", "--json").stdout)["estimate"]["requests"] == 0
+
+
+def test_private_text_goes_to_no_remote_model(home, server):
     declare(home, WORDS_ALONE + "[collections.kirch]\nprivate = true\n")
-    with MockLlm() as server:
-        serve(monkeypatch, server)
-        assert ask(CLAIM, classifier="llm:big:cloud").collections == ["kepler"]
-        with pytest.raises(InputError, match="private"):
-            ask(CLAIM, classifier="llm:big:cloud", collections=["kirch"])
-        assert not any("Comet" in call.user for call in server.calls)
+    assert ask(CLAIM, classifier="llm:big:cloud").collections == ["kepler"]
+    with pytest.raises(InputError, match="private"):
+        ask(CLAIM, classifier="llm:big:cloud", collections=["kirch"])
+    assert not any("Comet" in call.user for call in server.calls)
 
 
-def test_sentences_that_a_model_has_not_judged_do_not_pass_for_unrelated(famulus, monkeypatch):
-    with MockLlm(Http(401)) as server:
-        serve(monkeypatch, server)
-        call = famulus("ask", CLAIM, "--classifier", "llm:local", "--top", 3)
+def test_sentences_that_a_model_has_not_judged_do_not_pass_for_unrelated(famulus, server):
+    server.reply = Http(401)
+    call = famulus("ask", CLAIM, "--classifier", "llm:local", "--top", 3)
     assert call.returncode == 1
-    assert "no label to 3 more" in call.stdout
+    assert "no label to 3 more" in call.stdout and "none found" not in call.stdout
 
 
-@pytest.mark.parametrize("claim", ["", " ?! ", "x " * 2000])
+@pytest.mark.parametrize("claim", ["", " ?! ", "x " * 2000, "x" + " " * 5000 + "is false"])
 def test_a_claim_that_is_none_is_refused(claim):
     with pytest.raises(InputError, match="claim"):
         ask(claim)
@@ -119,37 +117,6 @@ def test_a_claim_that_is_none_is_refused(claim):
 
 def test_a_claim_stays_text_in_the_query():
     assert ask("'); DROP TABLE terms; -- Komet", classifier="eager:All").judged == 1
-
-
-@given(st.lists(st.lists(st.integers(0, 20), max_size=8), min_size=1, max_size=3))
-def test_no_sentence_is_embedded_again_and_each_row_is_its_sentences(tmp_path_factory, harvests):
-    path, last = tmp_path_factory.mktemp("vectors") / "vectors.npy", set()
-
-    def vector(number):
-        return np.array([np.cos(number), np.sin(number)], np.float32)
-
-    def embed(texts):
-        assert last.isdisjoint(map(int, texts))
-        return np.array([vector(int(text)) for text in texts])
-
-    for numbers in filter(None, harvests):
-        rows = pl.DataFrame({"id": [f"{n:016}" for n in numbers]}).with_columns(reading="id")
-        write_vectors(path, rows, embed, silent, "")
-        last = set(numbers)
-        assert similarities(path, vector(0)) == pytest.approx(np.cos(numbers), abs=0.01)
-
-
-@pytest.mark.torch
-def test_with_embeddings_a_german_claim_finds_french_and_refresh_keeps_them_fresh(home):
-    french = "Les abeilles ne quittent pas la ruche pendant les mois les plus froids."
-    write_page(page(home, "kepler", "ruche"), [french])
-    declare(home)
-    findings = ask("Im Winter bleiben Bienen im Stock.", classifier="eager:All", top=1)
-    assert [found.text for found in findings.related] == [french]
-    write_page(page(home, "kepler", "ruche"), PAGE)
-    assert "search_index[kepler]" in rebuilt(home)
-    (vectors,) = (home / ".famulus/search/kepler").glob("*/*.npy")
-    assert len(np.load(vectors)) == 13
 
 
 def test_an_unreadable_collection_is_named_and_the_others_are_searched(home):

@@ -3,12 +3,14 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from filelock import FileLock
 
 from famulus_pipeline.project.errors import FamulusError
+from famulus_pipeline.project.files import file_name
+from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.hashing import digest
+from famulus_pipeline.project.machines import machine_name
 
 
 def key_of(*parts: str) -> bytes:
@@ -17,8 +19,11 @@ def key_of(*parts: str) -> bytes:
 
 
 @contextmanager
-def open_cache(path: Path, tables: str) -> Iterator[sqlite3.Connection]:
+def open_cache(project: Project, name: str, tables: str) -> Iterator[sqlite3.Connection]:
     """A connection, after the script ``tables`` has made whichever tables were missing."""
+    if project.settings.cluster:  # Machines cannot share a SQLite file.
+        name = file_name(f"{name}-{machine_name(project)}")
+    path = project.state / f"{name}.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as cache:

@@ -1,6 +1,8 @@
 """The weights of a BERT, XLM-RoBERTa or DeBERTa-v3 model, read from its file without torch."""
 
+import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from famulus_pipeline.project.errors import InputError
 
 _WEIGHTS = "model.safetensors"
 _WORDS = "embeddings.word_embeddings.weight"
+_TYPES = {"F16": "<f2", "F32": "<f4"}
 
 #: For each kind of model, the settings that the graph is written for: the value that is needed,
 #: and the one that holds if the model's config.json is silent.
@@ -42,7 +45,7 @@ class Checkpoint:
         self.config: dict[str, Any] = read_config(folder)
         self.kind: str = self.config["model_type"]
         try:
-            self._file: Any = safe_open(folder / _WEIGHTS, "np")
+            self._file: Any = safe_open(folder / _WEIGHTS, "np", backend="pread")
         except SafetensorError as error:
             raise InputError(f"Cannot load the model in {folder}: {error}") from error
         prefixes = ("bert.", "roberta.", "deberta.")
@@ -68,7 +71,7 @@ class Checkpoint:
     def _is_plain(self) -> bool:
         # numpy has no bfloat16, and the oldest files call a norm's weights gamma and beta.
         named = self._names.keys() >= {_WORDS, "embeddings.LayerNorm.weight"}
-        return named and self._file.get_slice(self._names[_WORDS]).get_dtype() in ("F16", "F32")
+        return named and self._file.get_slice(self._names[_WORDS]).get_dtype() in _TYPES
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._names:
@@ -76,9 +79,23 @@ class Checkpoint:
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
     def word_vectors(self, ids: Sequence[int]) -> Floats:
-        """Rows of the table of tokens. It is most of the file, so only these are read."""
-        table = self._file.get_slice(self._names[_WORDS])
-        vectors = np.empty((len(ids), self.config["hidden_size"]), np.float32)
-        for row, token in enumerate(ids):
-            vectors[row] = table[token : token + 1]
-        return vectors
+        """Rows of the table of tokens.
+
+        The table is most of the file. The library would read or map it whole, which for three
+        models costs over a gigabyte of memory, so the rows are read by their offsets.
+        """
+        start, dtype = self._table
+        vectors = np.empty((len(ids), self.config["hidden_size"]), dtype)
+        with (self._folder / _WEIGHTS).open("rb", buffering=0) as file:
+            for row, token in zip(vectors, ids, strict=True):
+                file.seek(start + token * row.nbytes)
+                file.readinto(row.data)
+        return vectors.astype(np.float32)
+
+    @cached_property
+    def _table(self) -> tuple[int, str]:
+        """Where in the file the table of tokens starts, and the type of its numbers."""
+        with (self._folder / _WEIGHTS).open("rb") as file:
+            length = int.from_bytes(file.read(8), "little")
+            entry = json.loads(file.read(length))[self._names[_WORDS]]
+        return 8 + length + entry["data_offsets"][0], _TYPES[entry["dtype"]]

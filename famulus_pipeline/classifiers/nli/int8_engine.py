@@ -1,7 +1,7 @@
 """A model in 8 bits on ONNX Runtime. It needs no torch, which alone takes seconds to import."""
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import joblib
@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from famulus_pipeline.classifiers.nli.checkpoint import Checkpoint
 from famulus_pipeline.classifiers.nli.int8_graph import Converter, Graph
 from famulus_pipeline.classifiers.nli.transformer import Ids, Output, Reading
+from famulus_pipeline.project.errors import InputError
 from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.hashing import file_sha256
 
@@ -25,8 +26,8 @@ class Int8Transformer:
 
     def __init__(self, folder: Path, reading: Reading, converted: Path) -> None:
         self._weights = weights = Checkpoint(folder)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.word_vectors = weights.word_vectors
+        self.tokenizer = _tokenizer(folder, converted.name)
+        self.width: int = weights.config["hidden_size"]
         # A batch for each core is faster than all cores on each batch.
         self.workers = _cores()
         self.longest: int = weights.config["max_position_embeddings"]
@@ -38,7 +39,7 @@ class Int8Transformer:
         code = file_sha256(Path(__file__).with_name("int8_graph.py"))[:8]
         path = converted / f"{reading}-{weight_steps()}-{code}.onnx"
         if not path.exists():
-            for outdated in converted.glob(f"{reading}-*.onnx"):
+            for outdated in set(converted.glob(f"{reading}-*.onnx")) - {path}:
                 outdated.unlink(missing_ok=True)
             graph = Converter(weights, weight_steps()).convert(reading)
             with replacing(path) as aside:
@@ -48,7 +49,7 @@ class Int8Transformer:
     def forward(self, ids: Ids, types: Ids) -> Output:
         """One batch of texts that have the same length."""
         length = ids.shape[1]
-        tokens = self.word_vectors(ids.ravel().tolist()).reshape(*ids.shape, -1)
+        tokens = self._weights.word_vectors(ids.ravel().tolist()).reshape(*ids.shape, -1)
         if self._weights.kind == "deberta-v2":
             rising = np.arange(1 - length, length + 1)
             inputs = {"rising": self._rows(rising), "falling": self._rows(-rising)}
@@ -75,6 +76,15 @@ def weight_steps() -> int:
     probe = _session(graph.model({"x": TensorProto.UINT8}, [product]).SerializeToString())
     (found,) = probe.run(None, {"x": np.full((64, 64), 255, np.uint8)})
     return 127 if np.allclose(found, 64 * 127, rtol=0.01) else 63
+
+
+@lru_cache(maxsize=3)
+def _tokenizer(folder: Path, revision: str) -> Tokenizer:
+    """Shared by two readings of one model, for it takes a second and 200 MB."""
+    try:
+        return Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # The library raises nothing narrower.
+        raise InputError(f"Cannot load the model in {folder}: {error}") from error
 
 
 def _session(model: str | bytes) -> onnxruntime.InferenceSession:

@@ -16,7 +16,7 @@ from onnx import ModelProto, TensorProto, helper, numpy_helper
 from scipy.linalg import hadamard
 
 from famulus_pipeline.classifiers.nli.checkpoint import Checkpoint
-from famulus_pipeline.classifiers.nli.transformer import Floats, Reading
+from famulus_pipeline.classifiers.nli.transformer import Floats, Reading, layers_read
 
 _RUNTIME = "com.microsoft"
 _UNIT, _ZERO = np.float32(1 / 127), np.uint8(128)
@@ -85,11 +85,11 @@ class Converter(Graph):
     def convert(self, reading: Reading) -> ModelProto:
         """The graph, whose outputs are the fields of ``Output``."""
         x = self._norm("tokens", "embeddings.LayerNorm")
-        layers = self._weights.config["num_hidden_layers"]
+        layers = layers_read(self._weights.config["num_hidden_layers"], reading)
         for number in range(layers):
             layer = f"encoder.layer.{number}"
             attended = self._attention(x, f"{layer}.attention.self")
-            if number == layers - 1 and reading != "all":
+            if number == layers - 1 and reading in ("verdict", "first"):
                 # Nothing after this point mixes tokens, and only the first is read.
                 x, attended = (self.op("Slice", each, [0], [1], [1]) for each in (x, attended))
             x = self._added(x, attended, f"{layer}.attention.output")

@@ -1,6 +1,7 @@
 """Where a Hugging Face model's files are. Finding out imports no torch."""
 
 import os
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +18,7 @@ _WEIGHT_FILES = ["model*.safetensors", "pytorch_model*.bin"]
 
 def has_extra() -> bool:
     """Whether the libraries that the models need are installed."""
-    return all(map(find_spec, ["torch", "transformers", "onnx", "onnxruntime"]))
+    return bool(find_spec("torch") and find_spec("transformers"))
 
 
 def check_extra() -> None:
@@ -39,8 +40,14 @@ def folder_version(folder: Path) -> str:
     return short_id({name: (stat.st_size, stat.st_mtime) for name, stat in files.items()})
 
 
-def converted_folder(project: Project, revision: str) -> Path:
-    """Where the 8-bit form of a model is kept."""
+def converted_folder(project: Project, model: str, revision: str) -> Path:
+    """Where the 8-bit form of a model is kept. That of one from the hub serves all projects."""
+    if not own_folder(project, model):
+        from huggingface_hub import cached_assets_path
+
+        with suppress(OSError):  # The hub's cache may be an administrator's.
+            if os.access(shared := cached_assets_path("famulus-logic", "int8", revision), os.W_OK):
+                return shared
     return project.state / "models" / revision
 
 

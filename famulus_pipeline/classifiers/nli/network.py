@@ -44,23 +44,23 @@ class Network:
         self._model = model
         model.tokenizer.no_truncation()
         model.tokenizer.no_padding()
-        self._too_long = Pass([np.nan] * 3, np.zeros(model.word_vectors([0]).size, np.float16))
+        self._too_long = Pass([np.nan] * 3, np.zeros(model.width, np.float16))
 
     def run(self, pairs: Sequence[tuple[str, str]]) -> Iterator[dict[int, Pass]]:
         """Batch by batch, the passes by the number of their pair.
 
         A pair that is too long gets NaN, for a cut could take away the word that decides it.
         """
-        encoded = dict(enumerate(self._model.tokenizer.encode_batch_fast(list(pairs))))
-        fitting = {n: each for n, each in encoded.items() if len(each) <= self._model.longest}
-        if too_long := encoded.keys() - fitting.keys():
+        encoded = self._model.tokenizer.encode_batch_fast(list(pairs))
+        fitting = [n for n, each in enumerate(encoded) if len(each) <= self._model.longest]
+        if too_long := set(range(len(pairs))).difference(fitting):
             yield dict.fromkeys(too_long, self._too_long)
-        for numbers, (states, logits) in run_batches(self._model, fitting):
+        for batch, (states, logits) in run_batches(self._model, [encoded[n] for n in fitting]):
             if logits is None or not np.isfinite(logits).all():
                 raise FamulusError("The model gives no numbers on this machine. Choose another.")
             probabilities = softmax(logits, axis=1)[:, self._columns].tolist()
             passes = map(Pass, probabilities, states[:, 0].astype(np.float16))
-            yield dict(zip(numbers, passes, strict=True))
+            yield {fitting[number]: each for number, each in zip(batch, passes, strict=True)}
 
 
 @lru_cache(maxsize=1)

@@ -90,7 +90,7 @@ class NliScorer:
     ) -> tuple[list[Any], list[bool]]:
         """Each pair's row, and whether the cache had it before."""
         keys = [key_of(self.revision, self.engine, *pair) for pair in pairs]
-        with open_cache(self._project.state / "nli.sqlite", _TABLES) as cache:
+        with open_cache(self._project, "nli", _TABLES) as cache:
             rows = {key: cache.execute(query, [key]).fetchone() for key in keys}
             missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if not rows[key]}
             self._compute(missing, cache)
@@ -101,7 +101,9 @@ class NliScorer:
         if not missing:
             return
         with self._loading():
-            network = load_network(self._files[0], converted_folder(self._project, self.revision))
+            network = load_network(
+                self._files[0], converted_folder(self._project, self.model, self.revision)
+            )
         keys, done = list(missing), 0
         for start in range(0, len(keys), _CHUNK):
             chunk = keys[start : start + _CHUNK]

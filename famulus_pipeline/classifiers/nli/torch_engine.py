@@ -1,6 +1,5 @@
 """A model under transformers: on a graphics card, or of a kind that is not converted to 8 bits."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
-from famulus_pipeline.classifiers.nli.transformer import Floats, Ids, Output, Reading
+from famulus_pipeline.classifiers.nli.transformer import Floats, Ids, Output, Reading, layers_read
 from famulus_pipeline.project.errors import InputError
 
 #: Tokens in a batch. On a CPU, more would fall out of its cache.
@@ -44,6 +43,7 @@ class TorchTransformer:
         except (OSError, ValueError, AttributeError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"Cannot load the model in {folder}: {cause}") from error
+        self.width: int = model.config.hidden_size
         self.batch_tokens = _BATCH_TOKENS[self._device]
         self.longest: int = min(
             tokenizer.model_max_length,
@@ -62,16 +62,12 @@ class TorchTransformer:
         model = self._model
         if self._reading != "verdict":
             encoder = model.get_encoder() if model.config.is_encoder_decoder else model
-            states = encoder(**tensors).last_hidden_state
-            return Output(_floats(states if self._reading == "all" else states[:, :1]))
+            layers = encoder(**tensors, output_hidden_states=True).hidden_states
+            return Output(_floats(layers[layers_read(len(layers) - 1, self._reading)]))
         output = model(**tensors, output_hidden_states=True)
         if model.config.is_encoder_decoder:
             return Output(_floats(output.decoder_hidden_states[-1][:, -1:]), _floats(output.logits))
         return Output(_floats(output.hidden_states[-1][:, :1]), _floats(output.logits))
-
-    def word_vectors(self, ids: Sequence[int]) -> Floats:
-        """These rows of the table in which the model looks up its tokens."""
-        return _floats(self._model.get_input_embeddings().weight.detach()[list(ids)])
 
 
 def _floats(tensor: torch.Tensor) -> Floats:
