@@ -30,6 +30,8 @@ def judge_version(project: Project, name: str) -> object:
     if model := language_model(name):
         resolved = resolve(project, model)
         return [name, resolved.server, dict(resolved.parameters)]
-    if name.startswith("nli:") and (folder := own_folder(project, name.partition(":")[2] or name)):
-        return [name, folder_version(folder)]
+    kind, _, model = name.partition(":")
+    if kind == "nli":
+        folder = own_folder(project, model) if model else None
+        return [name, folder and folder_version(folder), project.settings.search.embeddings]
     return name

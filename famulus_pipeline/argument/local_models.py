@@ -1,6 +1,7 @@
 """The small models that run in this process when the judge is ``nli``."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from famulus_pipeline.judges.nli import Score
@@ -26,4 +27,18 @@ def local_models(project: Project, judge: str, progress: Progress) -> LocalModel
     from famulus_pipeline.classifiers.nli.scores import NliScorer
 
     scorer = NliScorer(project, model or None, progress)
-    return LocalModels(lambda pairs: scorer.score(pairs).probabilities.tolist())
+    return LocalModels(
+        lambda pairs: scorer.score(pairs).probabilities.tolist(),
+        partial(_similarities, project, progress) if project.settings.search.embeddings else None,
+    )
+
+
+def _similarities(
+    project: Project, progress: Progress, texts: Sequence[str]
+) -> Sequence[Sequence[float]]:
+    from famulus_pipeline.search.directions import as_units
+    from famulus_pipeline.search.models import Embeddings
+
+    vectors = as_units(Embeddings(project, progress).of_sentences(texts))
+    cosines: list[list[float]] = (vectors @ vectors.T).tolist()
+    return cosines
