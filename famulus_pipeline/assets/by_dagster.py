@@ -33,6 +33,7 @@ from famulus_pipeline.project.folder import SETTINGS_FILE, Project, read_variabl
 from famulus_pipeline.project.progress import occasionally
 
 BENCH = dg.define_asset_job("bench", ["runs"], description="For `dagster job backfill`.")
+_STATUS = dg.DagsterRunStatus
 _UNATTENDED = ("dagster/sensor_name", "dagster/schedule_name", "dagster/auto_materialize")
 
 
@@ -160,8 +161,9 @@ def _selected(run: dg.DagsterRun | None) -> list[Partition]:
 def _backfill_goes_on(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     """Whether a later run of the same backfill will see to the leaderboard."""
     tags = {name: value for name, value in run.tags.items() if name == "dagster/backfill"}
-    queued = dg.RunsFilter(statuses=[dg.DagsterRunStatus.QUEUED], tags=tags)
-    return bool(tags and instance.get_runs_count(queued))
+    # A run that waits in Redis for a worker counts as starting.
+    later = dg.RunsFilter(statuses=[_STATUS.QUEUED, _STATUS.STARTING], tags=tags)
+    return bool(tags and instance.get_runs_count(later))
 
 
 def _listener(log: Logger) -> Listener:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
@@ -42,9 +43,14 @@ def launch(project: Project, scope: Scope, listener: Listener) -> Outcome:
     except dg.DagsterExecutionInterruptedError:
         raise KeyboardInterrupt from None
     except (DBAPIError, sqlite3.Error) as error:
+        remedy = (
+            "Check that Postgres runs, and call again"
+            if project.settings.cluster
+            else "Free some disk space. If .famulus/dagster is damaged, delete it"
+        )
         raise FamulusError(
             f"Cannot keep Dagster's history: {getattr(error, 'orig', error)}.\n"
-            "Free some disk space. If .famulus/dagster is damaged, delete it; no result is lost."
+            f"{remedy}; no result is lost."
         ) from error
 
 
@@ -112,7 +118,11 @@ class Launch:
         paid = self.scope.paid_for(wave)
         with self.scope.session(self.state, paid, self._sent, self.listener.progress) as session:
             work = Work(session, self.listener, paid, self._documents)
-            self._fill_cache([each for each in due if self.state.models(each)], work)
+            asking = [each for each in due if self.state.models(each)]
+            self._get_approval(asking, work)
+            sent = self._send_to_workers(due, work) if self.state.project.settings.cluster else ()
+            pending = [each for each in pending if each not in sent]
+            self._fill_cache([each for each in asking if each not in sent], work)
             while pending := self._hold_back(pending):
                 shared = [each for each in pending if each.key == pending[0].key]
                 self._run(shared, work)
@@ -123,30 +133,51 @@ class Launch:
         if any(each.stage == "sentences" for each in work.done):
             self.state = read_state(protect(self.state.project, self.listener.tell))
 
+    def _get_approval(self, asking: Sequence[Partition], work: Work) -> None:
+        if asking and (approve := self.listener.approve):
+            estimate = plan.estimate(self.state, asking, work.session)
+            approve(plan.beyond_budget(self.state.project, estimate, work.named))
+
+    def _send_to_workers(self, due: Iterable[Partition], work: Work) -> Collection[Partition]:
+        """Have workers build those that take long, and tell which they have seen to."""
+        from famulus_pipeline.cluster.dispatch import Dispatch, is_worth_sending
+
+        long = [each for each in due if is_worth_sending(self.state, each, work)]
+        before = self._before_building(long)
+        close = partial(close_dead_runs, self.instance, self.state.project)
+        ended = Dispatch(self.instance, self.state, work, self.tags, close).build(long)
+        self._after_building(before, work, {p: error for p, error in ended.items() if error})
+        return ended
+
     def _fill_cache(self, asking: Sequence[Partition], work: Work) -> None:
         """All of these are of one stage."""
         if not asking:
             return
         stage, keys = self.state.stages[asking[0].stage], [each.key for each in asking]
-        if approve := self.listener.approve:
-            estimate = plan.estimate(self.state, asking, work.session)
-            approve(plan.beyond_budget(self.state.project, estimate, work.named))
         # The build meets the same fault, and is the place to report it.
         with suppress(FamulusError):
             stage.prefetch(self.state, keys, work)
 
     def _run(self, partitions: Sequence[Partition], work: Work) -> None:
-        before = {partition: self.state.version(partition) for partition in partitions}
-        self._report_observations(partitions)
-        failure = None
+        before, failures = self._before_building(partitions), {}
         try:
             runner.run(self.instance, self.state, partitions, work, self.tags)
-        except BuildFailure as raised:
-            failure = raised
+        except BuildFailure as failure:
+            failures[failure.partition] = failure.error
+        self._after_building(before, work, failures)
+
+    def _before_building(self, partitions: Sequence[Partition]) -> dict[Partition, str]:
+        """Record their sources, and return their versions."""
+        self._report_observations(partitions)
+        return {partition: self.state.version(partition) for partition in partitions}
+
+    def _after_building(
+        self, before: Mapping[Partition, str], work: Work, failures: Mapping[Partition, Exception]
+    ) -> None:
         self._read_again()
-        if failure:
-            self._fail(failure.partition, failure.error, usable=failure.partition in work.done)
-        done = [each for each in partitions if each in work.done]
+        for partition, error in failures.items():
+            self._fail(partition, error, usable=partition in work.done)
+        done = [each for each in before if each in work.done]
         self.outcome.built += [each for each in done if work.done[each]]
         self._note_gains(
             each

@@ -8,8 +8,8 @@ import dagster as dg
 
 from famulus_pipeline.assets.factory import asset_name, stage_asset, without_previews
 from famulus_pipeline.assets.instance import alive
-from famulus_pipeline.assets.partitions import launching, partitions_of
-from famulus_pipeline.assets.sources import SOURCES
+from famulus_pipeline.assets.partitions import launching
+from famulus_pipeline.assets.sources import source_specs
 from famulus_pipeline.pipeline.graph import STAGES
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Work
@@ -51,8 +51,4 @@ def _job(stages: tuple[str, ...]) -> dg.JobDefinition:
 
 @cache
 def _assets() -> list[dg.AssetsDefinition | dg.AssetSpec]:
-    sources = [
-        dg.AssetSpec(name, partitions_def=partitions_of(source.partitioning))
-        for name, source in SOURCES.items()
-    ]
-    return [*sources, *map(stage_asset, STAGES.values())]
+    return [*source_specs(), *map(stage_asset, STAGES.values())]

@@ -5,6 +5,7 @@ from functools import partial
 
 import dagster as dg
 
+from famulus_pipeline.assets.partitions import partitions_of
 from famulus_pipeline.pipeline.graph import STAGES
 from famulus_pipeline.pipeline.manifest import Partition
 from famulus_pipeline.pipeline.stage import Source, Stage
@@ -33,6 +34,14 @@ def sources_of(stage: Stage) -> list[Source]:
 
 
 SOURCES = {source.name: source for stage in STAGES.values() for source in sources_of(stage)}
+
+
+def source_specs() -> list[dg.AssetSpec]:
+    """The sources, for runs that only depend on them and observe none."""
+    return [
+        dg.AssetSpec(name, partitions_def=partitions_of(source.partitioning))
+        for name, source in SOURCES.items()
+    ]
 
 
 class Observer:

@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 from famulus_pipeline.cli.argument import argue, support, triad
 from famulus_pipeline.cli.ask import ask
 from famulus_pipeline.cli.bench import bench
+from famulus_pipeline.cli.cluster import cluster
 from famulus_pipeline.cli.freeze import freeze
 from famulus_pipeline.cli.harvest import harvest
 from famulus_pipeline.cli.import_gold import import_gold
@@ -63,6 +64,7 @@ def build_app() -> App:
     )
     for order, (name, command) in enumerate(COMMANDS.items()):
         app.command(command, name=name, sort_key=order)
+    app.command(cluster)
     return app
 
 

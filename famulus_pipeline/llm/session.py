@@ -100,7 +100,8 @@ class Session:
         llm = project.settings.llm
         self.project = project
         self.cache = AnswerCache(project)
-        self._workers = workers or llm.workers
+        self.max_requests = max_requests
+        self.workers = workers or llm.workers
         self._batched = {identity(name) for name in (llm.batch if batch is None else batch)}
         self._progress = progress
         self._allowance = Allowance(self.cache, paid, llm.daily_budget, max_requests, account)
@@ -157,7 +158,7 @@ class Session:
             ledger.model,
             [request for request in unasked if not (request.private and ledger.leak)],
             waiting=len(waiting),
-            workers=self._workers,
+            workers=self.workers,
             batched=identity(model) in self._batched,
         )
 
@@ -295,6 +296,6 @@ class Session:
         from famulus_pipeline.llm.sender import Sender  # httpx takes long to load
 
         ledger.sender = ledger.sender or Sender(
-            ledger.model, self.cache, self._allowance, self._workers, self._progress
+            ledger.model, self.cache, self._allowance, self.workers, self._progress
         )
         return ledger.sender

@@ -87,6 +87,15 @@ class Declaration:
         values |= {"boards": spec.boards or None, "sample": spec.sample}
         self._set_entry("classifiers", index, values)
 
+    def set_cluster(self, **values: Any) -> None:
+        """Add or update the table ``[cluster]``."""
+        self._update(self._document.setdefault("cluster", tomlkit.table()), "cluster", values)
+
+    def remove_cluster(self) -> None:
+        """Take that table away."""
+        if self._document.pop("cluster", None) is not None:
+            self.changes.append("no cluster")
+
     def save(self) -> bool:
         """Store the changes. False if the file has changed since it was read: start again."""
         return self._swap(self._before, self._text)

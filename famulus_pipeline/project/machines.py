@@ -27,7 +27,7 @@ def keep_to_one_machine(project: Project) -> None:
     """
     if project.settings.cluster:
         return
-    record, this = project.state / "machine", machine_name(project)
+    record, this = _record(project), machine_name(project)
     if not record.exists():
         if _is_on_network_drive(project.home):
             write_text(record, f"{this}\n")
@@ -38,6 +38,15 @@ def keep_to_one_machine(project: Project) -> None:
             f"If {user} has stopped working on it, delete {record}. To use both, run "
             "`famulus-logic cluster setup` there."
         )
+
+
+def release_project(project: Project) -> None:
+    """Let the next machine that uses the project have it."""
+    _record(project).unlink(missing_ok=True)
+
+
+def _record(project: Project) -> Path:
+    return project.state / "machine"
 
 
 @cache

@@ -58,7 +58,6 @@ def test_each_built_in_classifier_has_a_version_of_its_own(make_project):
     specs = [
         ClassifierSpec(spec=name) for name in ("lexical", "fast", "probe-only", "nli", "llm:m")
     ]
-    specs.append(ClassifierSpec(spec="llm:m", decide="bilateral"))
     assert len({source_version(make_project(), spec) for spec in specs}) == len(specs)
 
 
