@@ -39,7 +39,9 @@ def declare_and_build(
     ``declare`` and ``scope`` may refuse the call. A call that achieves nothing leaves the
     settings as they were, and one that leaves work undone raises an error.
     """
-    if not dry_run:
+    if dry_run:
+        project = read_state(project, check_privacy=False).project
+    else:
         project = record_privacy(follow_renames(project, listener.tell), listener.tell)
     while True:  # Once more only if an overlapping call has just changed the file.
         declare(declaration := Declaration(project))

@@ -20,8 +20,8 @@ def refresh(
     dry_run
         Only say what is stale, why, and what requests, tokens and money it would take.
     rebuild
-        Give up the benchmarks kept from an earlier release, for these collections or for all,
-        and pay for building them anew.
+        Give up what is kept from an earlier release, and pay for building it anew: the benchmarks
+        and runs of these collections or, without a name, all of them and the arguments too.
     workers
         Requests in flight to one endpoint.
     max_requests

@@ -79,7 +79,7 @@ def plan(project: Project, scope: Scope) -> Plan:
     """What ``update`` would build and ask."""
     found, listener = Plan(), Listener()
     real = read_state(project, check_privacy=False)
-    with _rehearsal(project) as scratch, scope.session(real) as session:
+    with _rehearsal(real.project) as scratch, scope.session(real) as session:
         state = read_state(record_privacy(follow_renames(scratch, listener.tell), listener.tell))
         scope.give_up(state)
         unbuilt: set[Partition] = set()

@@ -36,5 +36,4 @@ def read_state(project: Project, *, check_privacy: bool = True) -> State:
     """The project as its manifests show it now. No page is looked at."""
     declared = declared_collections if check_privacy else unchecked_collections
     state = State(project, declared(project), STAGES)
-    migrate(state)
-    return state
+    return read_state(project.reopened(), check_privacy=check_privacy) if migrate(state) else state

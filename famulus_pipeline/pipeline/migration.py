@@ -2,8 +2,11 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
+from famulus_pipeline.corpus.declared import folders_in
 from famulus_pipeline.corpus.inventory import Inventory, harvested_pages, save_inventory
+from famulus_pipeline.corpus.observation import last_observation
 from famulus_pipeline.pipeline.kept_benchmarks import mark_as_paid, store_benchmark
 from famulus_pipeline.pipeline.manifest import (
     Origin,
@@ -13,17 +16,19 @@ from famulus_pipeline.pipeline.manifest import (
     save_manifest,
 )
 from famulus_pipeline.pipeline.state import State
+from famulus_pipeline.project.declaration import Declaration, change_settings
 from famulus_pipeline.project.files import read_json
+from famulus_pipeline.project.folder import Project
 from famulus_pipeline.project.locks import lock
 from famulus_pipeline.runs.record import RUN_FILES
 
 
-def migrate(state: State) -> None:
-    """It does nothing to a project of today's layout, and goes on after a kill."""
+def migrate(state: State) -> bool:
+    """Whether there was anything to move. After a kill, the next call goes on."""
     project, paid = state.project, [name for name, stage in state.stages.items() if stage.paid]
     folders = [project.state / "manifests" / stage for stage in paid]
     if not any(folder.exists() for folder in folders):
-        return
+        return False
     with lock(project, "migration"):
         before = replace(state)
         records = [read_json(path) for path in sorted(project.runs.glob(RUN_FILES))]
@@ -39,8 +44,27 @@ def migrate(state: State) -> None:
                 save_inventory(project, inventory, private=collection.private and name not in shown)
         for partition in (each for stage in paid for each in state.partitions(stage)):
             _move(before, partition)
+        change_settings(project, partial(_exclude_new_formats, project))
         for folder in folders:
             shutil.rmtree(folder, ignore_errors=True)
+    return True
+
+
+def _exclude_new_formats(project: Project, settings: Declaration) -> None:
+    """A folder without XML was no collection, and a model would now be paid for it unasked."""
+    if not any(
+        spec.language_model and not spec.collections for spec in project.settings.classifiers
+    ):
+        return
+    for archive in project.settings.archives:
+        new = [
+            name
+            for name in sorted(folders_in(project, archive.root) - {*archive.exclude})
+            if not last_observation(project, name)
+            and not any((project.path(archive.root) / name).rglob("*.[xX][mM][lL]"))
+        ]
+        if new:
+            settings.set_archive(archive.root, exclude=[*archive.exclude, *new])
 
 
 def _move(state: State, partition: Partition) -> None:

@@ -27,8 +27,8 @@ from famulus_pipeline.project.locks import lock
 
 def follow_renames(project: Project, tell: Callable[[str], object]) -> Project:
     """Give each renamed collection's settings and data its new name, and return the project."""
-    if not any(_renames(read_state(project, check_privacy=False))):
-        return project
+    if not any(_renames(state := read_state(project, check_privacy=False))):
+        return state.project
     with lock(project, "renames"):
         while True:
             state = read_state(project.reopened(), check_privacy=False)

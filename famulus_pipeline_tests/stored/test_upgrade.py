@@ -36,12 +36,15 @@ def scores(home):
 
 def test_it_opens_whole_with_the_same_leaderboard_and_no_request(home, famulus):
     before = scores(home)
+    (home / "archive/notizen/heft").mkdir(parents=True)
+    (home / "archive/notizen/heft/1.txt").write_text("Diese Notiz hat bisher niemand gelesen.")
     done = famulus("refresh", *FREE)
     assert done.returncode == 0, done.stderr
     assert scores(home) == before
     assert "earlier benchmark" in done.stdout
     for told in "benchmark[sternwarte]: a rebuild would keep", "judge: ", "refresh --rebuild":
         assert told in done.stderr
+    assert Project.open().settings.archives[0].exclude == ("notizen",)
     assert len(read_verdicts(Project.open())) == 2
     assert famulus("report", "--frozen", "frozen/paper.zip").returncode == 0
     assert "ProjectStorage" not in (home / "dagster.yaml").read_text()
