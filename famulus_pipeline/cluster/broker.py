@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from celery import Celery
-from kombu import Connection
+from kombu.connection import Connection
 from kombu.exceptions import ChannelError, OperationalError
 from redis import CredentialProvider, RedisError
 
@@ -47,7 +48,8 @@ def waiting_runs(project: Project) -> int:
     """How many runs no worker has taken yet."""
     # Redis knows no empty queue.
     with _connected(project) as (_, connection), suppress(ChannelError):
-        return int(connection.default_channel.queue_declare(QUEUE, passive=True).message_count)
+        channel: Any = connection.default_channel
+        return int(channel.queue_declare(QUEUE, passive=True).message_count)
     return 0
 
 

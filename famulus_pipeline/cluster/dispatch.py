@@ -60,7 +60,8 @@ class Dispatch:
     work: Work
     """Takes in what the workers do, as if its own session had done it."""
     tags: Mapping[str, str]
-    close_dead_runs: Callable[[], object]
+    close_dead_runs: Callable[[], set[str]]
+    """Gives the ids of the runs that live."""
     _call: str = field(default_factory=lambda: f"call {uuid.uuid4()}", init=False)
     _open: dict[str, _Sent] = field(default_factory=dict, init=False)
     _tries: Counter[Partition] = field(default_factory=Counter, init=False)
@@ -132,13 +133,13 @@ class Dispatch:
             return []
         self._read_reports()  # While Postgres is away, this waits for it.
         try:
-            self.close_dead_runs()
             self._close_lost_runs()
             runs = self.instance.get_runs(dg.RunsFilter(run_ids=list(self._open)))
+            # A run sends its last report after Dagster has marked it as finished.
+            going = {run.run_id for run in runs if not run.is_finished} | self.close_dead_runs()
         except (DBAPIError, DagsterPostgresException):
             return []
         self._read_reports()
-        going = {run.run_id for run in runs if not run.is_finished}
         return [self._open.pop(id) for id in list(self._open) if id not in going]
 
     def _read_reports(self) -> None:
