@@ -44,7 +44,7 @@ def work(project: Project, runs: int, tell: Callable[[str], object]) -> None:
     """Carry out so many runs at a time, until Ctrl-C."""
     name = f"{os.getpid()}@{machine_name(project)}"
     waiting_runs(project)  # Celery would wait for ever for a Redis at a mistyped address.
-    ready = f"Ready for runs as {name}. Ctrl-C ends the worker once its runs have ended."
+    ready = f"Ready for runs as {name}. Ctrl-C ends the worker."
     worker_ready.connect(lambda **_: tell(ready), weak=False)
     os.chdir(project.home)
     os.environ.update(dagster_environment(project) | {WORKER_VARIABLE: name})

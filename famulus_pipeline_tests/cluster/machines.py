@@ -61,7 +61,7 @@ class Machine:
                 env=os.environ | env | {"FAMULUS_MACHINE": name},
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                process_group=0,
             )
 
     @property

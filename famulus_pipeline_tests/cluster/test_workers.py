@@ -1,6 +1,7 @@
 """Two workers on real Postgres and Redis. The tests share them, and each has a model of its own."""
 
 import os
+import signal
 import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from famulus_pipeline.pipeline.graph import read_state
 from famulus_pipeline.pipeline.listener import Listener
 from famulus_pipeline.project.errors import InputError, UnfinishedError
 from famulus_pipeline.project.folder import Project
+from famulus_pipeline_tests.assets.deployment import serving
 from famulus_pipeline_tests.cluster.institute import ARCHIVE, Institute
 from famulus_pipeline_tests.cluster.machines import wait_until
 from famulus_pipeline_tests.llm.archive import statements, write_page
@@ -103,8 +105,8 @@ def test_the_leaderboard_is_that_of_one_machine_and_nothing_is_asked_twice(insti
     declare(home, settings)
     alone = famulus.refresh(project=Project.open(home, model.env))
     assert sorted(call.user for call in model.calls) == asked
-    scores = [name for name in alone.columns if not any(w in name for w in ("run", "second"))]
-    assert together.select(scores).equals(alone.select(scores))
+    timing = ["wall_time", "pairs_per_second", "run_ids"]
+    assert together.drop(timing).equals(alone.drop(timing))
     assert alone["macro_f1"].n_unique() > 2
 
 
@@ -175,3 +177,42 @@ def test_a_backfill_goes_to_the_workers_and_ends_in_the_leaderboard(institute, m
     assert final_statuses(institute, "llm:backfill") == {STATUS.SUCCESS}
     board = famulus.leaderboard(project=institute.project)
     assert board.filter(classifier="llm:backfill")["pairs"].max() == PAIRS == len(model.calls)
+
+
+def test_refresh_in_the_ui_takes_one_worker_and_sends_its_runs_to_the_other(institute, model):
+    model.latency = 0.02
+    institute.declare(f'classifiers = ["llm:ui"]\n{LIMITS}')
+    with serving(institute.home, **institute.env) as ui:
+        ui.materialise("refresh")
+        assert final_statuses(institute, "llm:ui") == {STATUS.SUCCESS}
+    assert {each.dagster_run.job_name for each in runs_of(institute, "llm:ui")} == {"build_runs"}
+    with open_instance(institute.project) as instance:
+        wait_until(
+            lambda: instance.get_latest_materialization_event(dg.AssetKey("refresh")), every=1
+        )
+    assert "llm:ui" in famulus.leaderboard(project=institute.project)["classifier"]
+
+
+def test_runs_that_redis_forgets_are_sent_again(institute, model, redis, monkeypatch):
+    monkeypatch.setattr("famulus_pipeline.cluster.dispatch._PATIENCE", 9)
+    model.latency, told = 1, []
+    institute.declare(f'classifiers = ["llm:first", "llm:second"]\n{LIMITS}')
+    call = ThreadPoolExecutor(1).submit(
+        famulus.refresh, project=institute.project, listener=Listener(tell=told.append)
+    )
+    wait_until(lambda: len(runs_of(institute, "llm:second")) == 2 and model.calls, every=0.5)
+    wait_until(lambda: redis.client.delete("dagster"))
+    model.latency = 0.02
+    call.result()
+    assert any("was cut short." in line for line in told)
+    assert (len(model.calls), repeats(model)) == (2 * PAIRS, 0)
+
+
+def test_ctrl_c_ends_a_worker_and_its_run_goes_on_at_the_other(institute, model):
+    call, told = start_slowly(institute, model, "llm:interrupt")
+    os.killpg((stopped := institute.workers[0]).process.pid, signal.SIGINT)
+    stopped.process.wait(60)
+    institute.workers[0] = institute.worker()
+    call.result()
+    assert any("was cut short on desk" in line for line in told)
+    assert len(model.calls) - repeats(model) == PAIRS and repeats(model) <= IN_FLIGHT
