@@ -15,7 +15,6 @@ from famulus_pipeline.gold.written_store import place_probes
 from famulus_pipeline.project.declaration import Declaration, change_settings
 from famulus_pipeline.project.files import file_name, read_text, write_text
 from famulus_pipeline.project.folder import SETTINGS_FILE, Project
-from famulus_pipeline.report.privacy import withdraw_text
 
 Tell = Callable[[str], object]
 
@@ -31,6 +30,7 @@ def protect(project: Project, tell: Tell) -> Project:
     ]
     if turned := [name for name in misplaced if collections[name].private]:
         from famulus_pipeline.argument.storage import move_private_arguments
+        from famulus_pipeline.report.privacy import withdraw_text
 
         tell(
             f"{', '.join(turned)}: now private. Reports and exports with the text were removed, "

@@ -3,6 +3,8 @@
 import json
 import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -156,3 +158,9 @@ def test_the_checkout_is_configured_like_a_new_project():
     for name in ("dagster.yaml", "workspace.yaml"):
         template = CHECKOUT / "famulus_pipeline/project/template" / name
         assert (CHECKOUT / name).read_text() == template.read_text()
+
+
+def test_loading_the_definitions_imports_no_library_for_tables():
+    script = "import sys, famulus_pipeline.definitions; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"polars", "numpy", "duckdb", "lxml", "httpx"} & set(loaded)

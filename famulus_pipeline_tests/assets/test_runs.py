@@ -47,7 +47,7 @@ def pairs_ranked(home):
 
 
 def follow(home):
-    """One tick of the sensor that is always on, with its observations stored as the daemon would."""
+    """One tick of the sensor that is always on, with its observations stored."""
     with history(home) as instance:
         for observation in tick(home, follow_settings).asset_events:
             instance.report_runless_asset_event(observation)
@@ -115,7 +115,8 @@ def test_a_changed_setting_marks_just_its_partitions(refreshed, famulus, setting
 
 
 def test_training_gold_and_a_sections_pages_mark_only_what_reads_them(refreshed, famulus):
-    section = '[arguments]\njudges = "llm:small"\nsections.s = {collection = "kirch", document = "briefe"}\n'
+    pages = '{collection = "kirch", document = "briefe"}'
+    section = f'[arguments]\njudges = "llm:small"\nsections.s = {pages}\n'
     declare(refreshed, SETTINGS.replace("lexical", "probe-only+train-on=kepler") + section)
     with MockLlm() as server:
         (refreshed / ".env").write_text(f"FAMULUS_LOGIC_LLM_BASE={server.url}")

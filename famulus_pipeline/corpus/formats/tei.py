@@ -127,8 +127,8 @@ def _resolve_revisions(root: Element) -> None:
     undone = {id_ for undo in root.iter("{*}undo") for id_ in _ids(undo.get("target"))}
     undone -= {id_ for redo in root.iter("{*}redo") for id_ in _ids(redo.get("target"))}
     for deletion in list(root.iter("{*}del", "{*}delSpan")):
-        outer = next(deletion.iterancestors("{*}restore", "{*}del"), None)
-        if _id(deletion) in undone or (outer is not None and local_name(outer.tag) == "restore"):
+        above = next(deletion.iterancestors("{*}restore", "{*}del"), None)
+        if _id(deletion) in undone or (above is not None and local_name(above.tag) == "restore"):
             deletion.tag = "mod"
             deletion.attrib.clear()
     for addition in root.iter("{*}add") if undone else ():
