@@ -59,7 +59,7 @@ def judge_by_model(
 def _worded(passage: Mapping[str, Any]) -> dict[str, str]:
     # Of the sentence before, the end is what this one goes on from.
     before = shorten((passage["before"] or "")[::-1], _NEIGHBOUR_WIDTH, placeholder=" …")[::-1]
-    page = next(iter(passage["provenance"]), {})
+    page = passage["provenance"][0] if passage["provenance"] else {}
     parts = {
         "source": ", ".join(filter(None, [page.get("author"), page.get("title")]))
         or passage["document"],

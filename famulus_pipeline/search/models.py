@@ -36,11 +36,13 @@ class _CachedModel:
 
     #: Its key under ``[search]``.
     setting: str
+    #: A file without which it would run, but wrongly.
+    needs = "config.json"
 
     def __init__(self, project: Project, progress: Progress) -> None:
         self.name: str = getattr(project.settings.search, self.setting)
         try:
-            self._folder, self.revision = fetch(project, self.name)
+            self._folder, self.revision = fetch(project, self.name, self.needs)
         except FamulusError as error:
             remedy = f'To do without it, set {self.setting} = "" under [search] in famulus.toml.'
             raise FamulusError(f"{error}\n{remedy}") from error
@@ -76,7 +78,7 @@ class _CachedModel:
 class Embeddings(_CachedModel):
     """What the embedding model makes of sentences, of single tokens, and of words in context."""
 
-    setting = "embeddings"
+    setting, needs = "embeddings", "modules.json"
 
     @property
     def embedder(self) -> Embedder:
@@ -134,4 +136,5 @@ def _load_reranker(folder: Path, converted: Path) -> Transformer:
 def as_bytes(vectors: Floats) -> Bytes:
     """The same directions in a quarter of the memory."""
     largest = np.abs(vectors).max(axis=1, keepdims=True).clip(1e-12)
-    return np.round(vectors / largest * 127).astype(np.int8)
+    rounded: Bytes = np.round(vectors / largest * 127).astype(np.int8)
+    return rounded

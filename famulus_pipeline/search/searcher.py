@@ -25,7 +25,7 @@ from famulus_pipeline.search.index import index_folder, searchable, text_file
 from famulus_pipeline.search.models import Embeddings, Reranker
 from famulus_pipeline.search.modern_spelling import modernised
 from famulus_pipeline.search.relevance import Means, log_odds
-from famulus_pipeline.search.token_index import TokenIndex, sentences_by_token
+from famulus_pipeline.search.token_index import TokenIndex, sentences_by_token, version_of
 
 #: Held for every sentence. The other columns are read for the nearest alone.
 _HELD = ("id", "reading", "language", "collection", "document", "position")
@@ -39,6 +39,10 @@ _FIRST_STAGE = {"tokens": 0.45, "words": 0.12, "length": -0.015, "latin": 0.03}
 _SURROUNDINGS, _SHARE_OF_SURROUNDINGS = 7, 0.7
 #: A neighbour may lie beyond two scraps that are not searched, such as a section's number.
 _FARTHEST_NEIGHBOUR = 3
+
+_ByMeaning = tuple[TokenIndex, SentenceSpace | None]
+#: Loading these takes as long as a claim, so a notebook's next call finds them here.
+_last_loaded: dict[tuple[str, bool], _ByMeaning] = {}
 
 
 class Searcher:
@@ -60,22 +64,31 @@ class Searcher:
         self.means: Means = "words"
         #: The name of the embedding model, if one is used.
         self.embeddings: str | None = None
-        #: Whether every sentence has an embedding.
-        self.embedded = False
         if not (has_extra() and settings.embeddings and self.size):
             return
         self._model = model = Embeddings(project, progress)
         self.means, self.embeddings = "embeddings", model.name
         if settings.reranker:
             self.means, self._reranker = "reranker", Reranker(project, progress)
-        tables = [
-            sentences_by_token(index_folder(project, name), own, model, progress, f"split {name}")
-            for name, own in parts.items()
-        ]
-        self._tokens = TokenIndex(tables, model)
-        if self.size <= settings.embed_up_to:
-            rows = model.of_sentences(modernised(self._sentences))
-            self.embedded, self._space = True, SentenceSpace(rows, self._sentences["language"])
+        self._tokens, self._space = self._by_meaning(parts, progress)
+
+    def _by_meaning(self, parts: Mapping[str, pl.DataFrame], progress: Progress) -> _ByMeaning:
+        model, embeds = self._model, self.size <= self._project.settings.search.embed_up_to
+        key = version_of(self._sentences, model), embeds
+        if not (found := _last_loaded.get(key)):
+            _last_loaded.clear()
+            tables = [
+                sentences_by_token(
+                    index_folder(self._project, name), own, model, progress, f"split {name}"
+                )
+                for name, own in parts.items()
+            ]
+            tokens, space = TokenIndex(tables, model), None
+            if embeds:
+                rows = model.of_sentences(modernised(self._sentences))
+                space = SentenceSpace(rows, self._sentences["language"])
+            found = _last_loaded[key] = tokens, space
+        return found
 
     def nearest(self, claim: str, size: int) -> pl.DataFrame:
         """At most ``size`` SENTENCES, the nearest first, with ``before``, ``after`` and signals."""
@@ -100,14 +113,14 @@ class Searcher:
     def _reread(self, claim: str, size: int, signals: dict[str, np.ndarray]) -> pl.DataFrame:
         """The best of the first stage, in the order that a closer reading gives them."""
         tokens = self._model.embedder.claim_tokens(claim)
-        signals["tokens"] = self._tokens.coverage(sorted(set(tokens.ids)))
+        signals["tokens"] = self._tokens.coverage(self._model.of_tokens(sorted(set(tokens.ids))))
         signals["surroundings"] = uniform_filter1d(signals["tokens"], _SURROUNDINGS)
         scores = np.sum([weight * signals[name] for name, weight in _FIRST_STAGE.items()], axis=0)
-        if self.embedded:
+        if self._space:
             scores += self._space.cosines(self._model.embedder.embed([claim], "claim")[0])
         scores += _SHARE_OF_SURROUNDINGS * uniform_filter1d(scores, _SURROUNDINGS)
 
-        places = _highest(scores, max(size, _CANDIDATES[self.embedded]))
+        places = _highest(scores, max(size, _CANDIDATES[self._space is not None]))
         found = self._candidates(places, signals, claim)
         texts = modernised(found)
         weights = self._tokens.weights(tokens.ids, tokens.word_ids)

@@ -17,7 +17,7 @@ from famulus_pipeline.project.files import replacing
 from famulus_pipeline.project.hashing import short_id
 from famulus_pipeline.project.progress import Progress
 from famulus_pipeline.search.directions import Directions, as_units, mean_of
-from famulus_pipeline.search.models import Embeddings
+from famulus_pipeline.search.models import Bytes, Embeddings
 from famulus_pipeline.search.modern_spelling import modernised
 
 _CHUNK = 10_000
@@ -27,12 +27,17 @@ _MATCH = 0.4, 0.85
 _FUNCTION_WORD = 0.22
 
 
+def version_of(sentences: pl.DataFrame, model: Embeddings) -> str:
+    """Changes with the model, and with the texts, their languages or their order."""
+    content = sentences.select("reading", "language").with_row_index().hash_rows().sum()
+    return short_id(model.revision, str(content))
+
+
 def sentences_by_token(
     folder: Path, sentences: pl.DataFrame, model: Embeddings, progress: Progress, task: str
 ) -> sparse.csc_array:
     """Which sentence (row) has which token (column). It is kept until the sentences change."""
-    content = sentences.select("reading", "language").with_row_index().hash_rows().sum()
-    path = folder / f"tokens-{short_id(model.revision, str(content))}.npz"
+    path = folder / f"tokens-{version_of(sentences, model)}.npz"
     try:
         return sparse.load_npz(path)
     except (OSError, ValueError, EOFError, BadZipFile):
@@ -58,7 +63,7 @@ class TokenIndex:
     """The tokens of some collections. A sentence's place counts through them all."""
 
     def __init__(self, tables: Sequence[sparse.csc_array], model: Embeddings) -> None:
-        self._tables, self._model = tables, model
+        self._tables = tables
         self._size = sum(table.shape[0] for table in tables)
         self._counts = np.sum([np.diff(table.indptr) for table in tables], axis=0)
         self._used = np.flatnonzero(self._counts)
@@ -66,9 +71,9 @@ class TokenIndex:
         self._mean = mean_of(as_units(rows[:: len(rows) // _CHUNK + 1]))
         self._directions = Directions(rows, lambda units, _: units - self._mean)
 
-    def coverage(self, ids: Sequence[int]) -> Floats:
-        """For each sentence, the share of these tokens that it has a match for, by rarity."""
-        cosines = self._directions.cosines(as_units(self._model.of_tokens(ids)) - self._mean)
+    def coverage(self, tokens: Bytes) -> Floats:
+        """For each sentence, the share of these embedded tokens that it matches, by rarity."""
+        cosines = self._directions.cosines(as_units(tokens) - self._mean)
         covered, whole = np.zeros(self._size, np.float32), 1e-9
         for matches in np.interp(cosines, _MATCH, (0, 1)).astype(np.float32):
             near = np.flatnonzero(matches)
@@ -76,7 +81,7 @@ class TokenIndex:
             rarity = np.log((self._size + 2) / (best.sum() + 1))
             covered += rarity * best
             whole += rarity
-        return covered / np.float32(whole)
+        return (covered / whole).astype(np.float32)
 
     def weights(self, ids: Sequence[int], words: Sequence[int | None]) -> Floats:
         """For a claim's tokens, given the word that each belongs to, weights that add up to 1.

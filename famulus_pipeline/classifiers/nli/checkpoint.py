@@ -45,13 +45,14 @@ class Checkpoint:
         self.config: dict[str, Any] = read_config(folder)
         self.kind: str = self.config["model_type"]
         try:
-            self._file: Any = safe_open(folder / _WEIGHTS, "np", backend="pread")
+            file: Any = safe_open(folder / _WEIGHTS, "np", backend="pread")
         except SafetensorError as error:
             raise InputError(f"Cannot load the model in {folder}: {error}") from error
+        self._file = file
         prefixes = ("bert.", "roberta.", "deberta.")
         self._names = {
             name.partition(".")[2] if name.startswith(prefixes) else name: name
-            for name in self._file.keys()  # noqa: SIM118 (it is no dictionary)
+            for name in file.keys()  # noqa: SIM118 (it is no dictionary)
         }
         self._folder = folder
 

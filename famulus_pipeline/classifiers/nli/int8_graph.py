@@ -6,6 +6,7 @@ activations and weights are first turned by the same rotation, which leaves thei
 and spreads a huge value over its neighbours.
 """
 
+from collections.abc import Mapping
 from itertools import count
 from math import gcd
 from typing import Any
@@ -49,7 +50,7 @@ class Graph:
         self._constants.append(numpy_helper.from_array(np.asarray(value), next(self._names)))
         return self._constants[-1].name
 
-    def model(self, inputs: dict[str, int], outputs: list[str]) -> ModelProto:
+    def model(self, inputs: Mapping[str, int], outputs: list[str]) -> ModelProto:
         """The whole, given the element type of each input."""
         graph = helper.make_graph(
             self._nodes,

@@ -51,15 +51,18 @@ def converted_folder(project: Project, model: str, revision: str) -> Path:
     return project.state / "models" / revision
 
 
-def fetch(project: Project, model: str) -> tuple[Path, str]:
-    """The model's folder and revision. The hub is asked only for a model that is not on disk."""
+def fetch(project: Project, model: str, needs: str = "config.json") -> tuple[Path, str]:
+    """The model's folder and revision. The hub is asked only for a model that is not on disk.
+
+    Another program may have fetched just a part of it, so the file ``needs`` must be there too.
+    """
     if folder := own_folder(project, model):
         return folder, folder_version(folder)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
     try:
-        if isinstance(config := try_to_load_from_cache(model, "config.json"), str):
+        if isinstance(config := try_to_load_from_cache(model, needs), str):
             folder = Path(config).parent
             if _has_weights(folder) and any(folder.glob("tokenizer*")):
                 return folder, folder.name

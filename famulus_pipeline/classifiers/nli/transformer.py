@@ -1,6 +1,7 @@
 """A Hugging Face model on the fastest engine that can run it here."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -89,6 +90,7 @@ def engine_for(folder: Path) -> Literal["int8", "torch"]:
 def load_transformer(folder: Path, reading: Reading, converted: Path) -> Transformer:
     """The model in ``folder``. Its 8-bit form is kept in the folder ``converted``."""
     if engine_for(folder) == "int8":
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         from famulus_pipeline.classifiers.nli.int8_engine import Int8Transformer
 
         return Int8Transformer(folder, reading, converted)
