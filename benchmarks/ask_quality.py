@@ -1,7 +1,7 @@
 """How often ``ask`` finds the passage that settles a claim, and what else it shows.
 
     python -m benchmarks.ask_quality            the reported half, beside a short script
-    python -m benchmarks.ask_quality unembedded the same, searched as a large archive would be
+    python -m benchmarks.ask_quality unembedded a third of it, searched as a large archive is
     python -m benchmarks.ask_quality sample     the sample archive; needs no ../shared
     python -m benchmarks.ask_quality tuning     the half that may be tuned on
     python -m benchmarks.ask_quality fit        prints search/relevance.toml, fitted on that half
@@ -176,15 +176,19 @@ def main(what: str, home: Path) -> None:
         project = Project.open(home)
         claims = load_claims("claims_sample.jsonl", harvested(project)[1])
         return report("`ask` on the sample archive", claims, *by_ask(project, claims))
-    project = corpora(home, "search.embed-up-to = 0" if what == "unembedded" else "")
+    project = corpora(home)
     collections, sentences = harvested(project)
     half = "tuning" if what in ("tuning", "fit") else "reported"
     claims = [each for each in load_claims("claims.jsonl", sentences) if each.half == half]
     if what == "fit":
         return fit(project, collections, claims)
+    claims = claims[::3] if what == "unembedded" else claims
     report(f"`ask` among {len(sentences):,} sentences", claims, *by_ask(project, claims))
     if what == "reported":
         report("the short script", claims, *by_script(project, claims, sentences))
+    if what == "unembedded":
+        unembedded = corpora(home, "search.embed-up-to = 0")
+        report("without embeddings of sentences", claims, *by_ask(unembedded, claims))
     return None
 
 
