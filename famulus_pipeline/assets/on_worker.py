@@ -18,7 +18,7 @@ from famulus_pipeline.project.errors import FamulusError
 from famulus_pipeline.project.folder import Project
 
 
-@dg.resource(config_schema=dict)
+@dg.resource(config_schema=dg.Field(dict))
 def order(context: dg.InitResourceContext) -> Order:
     return Order.model_validate(context.resource_config)
 

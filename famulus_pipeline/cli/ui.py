@@ -22,6 +22,7 @@ def ui(*, port: int = 3000) -> None:
     from famulus_pipeline.assets.instance import open_instance
     from famulus_pipeline.assets.partitions import register_partitions
     from famulus_pipeline.cli.terminal import say
+    from famulus_pipeline.cluster.dagster_settings import dagster_environment
     from famulus_pipeline.pipeline.prepare import prepare
     from famulus_pipeline.project.errors import FamulusError, InputError
     from famulus_pipeline.project.folder import Project
@@ -39,7 +40,7 @@ def ui(*, port: int = 3000) -> None:
     command = f"-m dagster dev -w workspace.yaml -p {port} --log-level warning".split()
     quiet = ["-W", "ignore:Function `dev_command`"]  # It advertises a tool that users lack.
     with TemporaryDirectory() as folder, FileLock(Path(folder, "ui")) as running:
-        env = os.environ | dict.fromkeys(["FAMULUS_HOME", "DAGSTER_HOME"], str(project.home))
+        env = os.environ | dagster_environment(project)
         env["FAMULUS_UI_LOCK"] = running.lock_file
 
         def stop(*_: object) -> None:
