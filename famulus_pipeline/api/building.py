@@ -82,6 +82,10 @@ def refresh(
     scope = replace(scope, workers=workers, max_requests=max_requests)
     if dry_run:
         return plan(opened, scope)
+    if scope.rebuild and listener.approve:
+        # Asked now, since a refusal must find what is kept still there.
+        listener.approve((planned := plan(opened, scope)).estimate)
+        listener = listener if planned.uncounted else replace(listener, approve=None)
     outcome = update(opened, scope, listener)
     state = read_state(opened.reopened())
     if not outcome.built and not outcome.failures:

@@ -20,6 +20,8 @@ def rebuild_scope(state: State, collections: Sequence[str] = ()) -> Scope:
         for partition in filter(state.is_earlier, everything)
         if not names or partition.key.rpartition("|")[2] in names
     ]
+    if not kept:
+        return Scope()
     targets = [each for each in everything if each in kept or {*state.required(each)} & {*kept}]
     paid = sorted({model for partition in targets for model in state.models(partition)})
     return Scope(targets, paid, then=RESULTS, rebuild=kept)

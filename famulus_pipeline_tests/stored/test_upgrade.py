@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from famulus_pipeline import FamulusError, refresh
 from famulus_pipeline.gold.verdicts import read_verdicts
+from famulus_pipeline.pipeline.listener import Listener
 from famulus_pipeline.project.folder import Project
 from famulus_pipeline.report.leaderboard import read_leaderboard
 from famulus_pipeline_tests.llm.archive import cloud_model
@@ -87,7 +89,13 @@ def test_a_kept_benchmark_takes_verdicts_and_outlasts_a_drive_that_is_away(home,
 
 
 def test_a_rebuild_is_made_and_paid_for_when_it_is_asked_for(home, famulus):
+    def refuse(estimate):
+        raise FamulusError("no")
+
     assert famulus("refresh", *FREE).returncode == 0
+    with pytest.raises(FamulusError, match="no"):
+        refresh(rebuild=[], max_requests=0, listener=Listener(approve=refuse))
+    assert "up to date" in famulus("refresh", *FREE).stderr
     with MockLlm(cloud_model) as server:
         (home / ".env").write_text(f"FAMULUS_LOGIC_LLM_BASE={server.url}")
         done = famulus("refresh", "--rebuild")
