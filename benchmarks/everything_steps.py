@@ -154,7 +154,7 @@ def building_commands(folder: Path) -> Iterator[Step]:
     yield shell.command(f"harvest --per-doc {inputs.PER_DOCUMENT}", EMPTY_RUN, "--root=../archive")
     yield shell.command("probe", EMPTY_RUN)
     yield shell.command("bench --classifier lexical", EMPTY_RUN)
-    yield shell.command("race lexical probe-only", EMPTY_RUN)
+    yield shell.command("race lexical fast", EMPTY_RUN)
     yield shell.command("import --collection outside", EMPTY_RUN, inputs.write_gold(shell.home))
 
 

@@ -1,5 +1,8 @@
 """What Dagster loads: ``dagster dev``, or ``-m famulus_pipeline.definitions``."""
 
+import atexit
+import gc
+
 import dagster as dg
 
 from famulus_pipeline.assets import by_dagster
@@ -7,6 +10,11 @@ from famulus_pipeline.assets.factory import stage_asset, without_previews
 from famulus_pipeline.assets.sources import SOURCES
 from famulus_pipeline.assets.watching import follow_settings, keep_up_to_date, source_asset
 from famulus_pipeline.pipeline.graph import STAGES
+
+# Dagster's objects last as long as the process. Searching them for garbage, during a run and again
+# at exit, takes a quarter of a call from cron that has nothing to do.
+gc.freeze()
+atexit.register(gc.freeze)
 
 with without_previews():
     defs = dg.Definitions(

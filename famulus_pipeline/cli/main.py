@@ -71,7 +71,7 @@ def build_app() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, by default the process's own, and return its exit code."""
     if arguments is None:
-        # Walking Dagster's objects, at import and at exit, would take a quarter of a short command.
+        # Walking Dagster's objects, at import and at exit, takes two fifths of a short command.
         gc.set_threshold(200_000, 20, 100)
         atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)

@@ -58,7 +58,8 @@ def read_leaderboard(runs_dir: Path) -> Leaderboard:
 
 def with_latest_triads(runs_dir: Path) -> Leaderboard:
     """The stored leaderboard, with the triad runs of today: ``triad`` does not rebuild it."""
-    if not any(runs_dir.glob("triads/*.json")):
+    # The oracle is never ranked, and ranking others takes libraries that are slow to load.
+    if all(read_json(path)["judge"] == "oracle" for path in runs_dir.glob("triads/*.json")):
         return read_leaderboard(runs_dir)
     from famulus_pipeline.report.triad_rankings import triad_rankings
 
