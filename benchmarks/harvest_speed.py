@@ -4,7 +4,7 @@
     python -m benchmarks.harvest_speed --formats [NAME ...] [--pages N]
 
 Each contender is a whole process on the same files, listing and imports included. The plain
-script needs pysbd, in this interpreter or in the one given. It is linear and slow, so it reads
+script needs pysbd, in an interpreter of its own that is given. It is linear and slow, so it reads
 1,000 pages and its time is scaled. Memory is the peak of all processes together.
 
 With ``--formats`` it times each format, and a zip of PAGE, at 200 pages and at ten times that.
