@@ -15,6 +15,8 @@ from famulus_pipeline.report.standings import Board
 _LIKENESS = (ASKED, "generated", "imported")
 #: On fewer marks a classifier wins by luck.
 FEWEST_MARKS = 10
+#: To be the best of the word matchers is not enough for one that is more often wrong than right.
+_LEAST_ACCURACY = 0.5
 _NLI = ClassifierSpec(spec="nli")
 
 
@@ -45,6 +47,8 @@ def _best_on(state: State, board: Board) -> ClassifierSpec | None:
     for row in rows:
         spec = declared[row["classifier"]]
         if not _runs_here(state, spec):
+            continue
+        if _goes_by_words(state, spec) and row["metrics"]["accuracy"] < _LEAST_ACCURACY:
             continue
         if not (has_extra() and _goes_by_words(state, spec)):
             return spec

@@ -77,3 +77,12 @@ def test_marks_set_the_precision_and_then_the_default(home, famulus, extra):
     printed = famulus("ask", CLAIM).stdout
     assert "eager:Comets judged" in printed
     assert "By your marks on 12 passages: 1.00 of its hits against a claim are right." in printed
+
+
+def test_a_word_matcher_that_is_mostly_wrong_on_the_gold_is_no_default(home, famulus, extra):
+    rows = [f"Stern {n} ist hell.,Stern {n} ist dunkel.,contrary" for n in range(6)]
+    (home / "own.csv").write_text("\n".join(["sentence,probe,label", *rows]))
+    assert famulus("import", "own.csv", "--collection", "own", "--language", "de").returncode == 0
+    rebuilt(home)
+    extra(False)
+    assert default() is None
