@@ -51,7 +51,8 @@ def ours(home, records):
     leaderboard, seconds["leaderboard"] = timed(build_leaderboard, runs, records, {})
     for step in "database", "database again":
         _, seconds[step] = timed(write_database, runs, leaderboard)
-    _, seconds["report"] = timed(write_report, Project.open(home, {}), leaderboard, {})
+    about = {"collections": {run.collection: {"private": False} for run in records}, "sample": {}}
+    _, seconds["report"] = timed(write_report, Project.open(home, {}), leaderboard, about)
     return seconds, own_peak(), (runs / "report.html").stat().st_size / 1e6
 
 
