@@ -44,7 +44,7 @@ def confirm_spending(estimate: "Estimate") -> None:
         return
     for model, own in estimate.by_model.items():
         say(f"{model}: {own}")
-    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    say("Go on? Type y for yes.")
     if sys.stdin.readline().strip().lower() not in ("y", "yes", "j", "ja"):
         raise FamulusError(
             "These requests were not sent. For fewer, use `race`, `bench --sample N --board B "
